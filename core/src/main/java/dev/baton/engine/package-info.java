@@ -1,0 +1,5 @@
+/** What every part of the engine shares: its threads, its timing and its wording. */
+@NullMarked
+package dev.baton.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,38 @@
+package dev.baton.lock;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.engine.Words;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How a lock is held. Immutable: {@code LockOptions.defaults().maxHold(Duration.ofMinutes(1))}. */
+public final class LockOptions {
+  private static final LockOptions DEFAULTS = new LockOptions(null);
+
+  private final @Nullable Duration maxHold;
+
+  private LockOptions(@Nullable Duration maxHold) {
+    this.maxHold = maxHold;
+  }
+
+  /** A hold that lasts until it is closed, or its process dies. */
+  public static LockOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Returns options under which a hold ends by itself after {@code limit}, at least 1 ms. */
+  public LockOptions maxHold(Duration limit) {
+    if (requireNonNull(limit, "maxHold must not be null").compareTo(Duration.ofMillis(1)) < 0) {
+      throw new IllegalArgumentException(
+          "maxHold must be at least 1 ms, but was " + Words.duration(limit));
+    }
+    return new LockOptions(limit);
+  }
+
+  /** The time after which a hold ends by itself, if there is one. */
+  public Optional<Duration> maxHold() {
+    return Optional.ofNullable(maxHold);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.baton.lock;
+
+/** Why a lease ended before its holder closed it. */
+public enum LossReason {
+  /** No heartbeat was confirmed in time: Redis was out of reach, or this process stood still. */
+  EXPIRED,
+  /** The hold reached its {@link LockOptions#maxHold}. */
+  MAX_HOLD,
+  /** Redis no longer had the hold, and did not take it back. */
+  FORGOTTEN,
+  /** The {@code Baton} was closed. */
+  CLOSED
+}
