@@ -1,0 +1,60 @@
+package dev.baton.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Sockets on 127.0.0.1. Ports are taken in turn from below the range that the system hands out, so
+ * neither an outgoing connection nor another test takes the port of a server that is down for now.
+ */
+final class Loopback {
+  static final String HOST = "127.0.0.1";
+
+  private static final int FIRST_PORT = 10_000;
+  private static final int PORTS = 22_000;
+  private static final AtomicInteger next =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
+
+  private Loopback() {}
+
+  /** A port that was free a moment ago. */
+  static int freePort() throws IOException {
+    try (ServerSocket socket = listen()) {
+      return socket.getLocalPort();
+    }
+  }
+
+  static ServerSocket listen() throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return listen(FIRST_PORT + Math.floorMod(next.getAndIncrement(), PORTS));
+      } catch (IOException taken) {
+        if (attempt == 100) {
+          throw taken;
+        }
+      }
+    }
+  }
+
+  static ServerSocket listen(int port) throws IOException {
+    return new ServerSocket(port, 512, address());
+  }
+
+  static Socket connect(int port) throws IOException {
+    Socket socket = new Socket(address(), port);
+    socket.setTcpNoDelay(true);
+    return socket;
+  }
+
+  static String uri(String scheme, int port) {
+    return scheme + "://" + HOST + ":" + port;
+  }
+
+  private static InetAddress address() throws IOException {
+    return InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+  }
+}

@@ -1,0 +1,209 @@
+package dev.baton.testkit;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol;
+
+/**
+ * A real Redis on a free loopback port, in a temporary directory, with persistence off. It ends
+ * when it is closed or this JVM exits.
+ *
+ * <pre>{@code
+ * try (RedisServer redis = RedisServer.start("--maxmemory", "10mb")) {
+ *   connectTo(redis.uri());
+ * }
+ * }</pre>
+ *
+ * <p>The binary is the one named in the environment variable {@code REDIS_SERVER}, else {@code
+ * redis-server} on the PATH, else a Redis 6.2 that comes with this kit for Linux and macOS.
+ */
+public final class RedisServer implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final String ADMIN = "testkit";
+
+  private final String adminPassword = UUID.randomUUID().toString();
+  private final List<String> commandLine = new ArrayList<>();
+  private final boolean tls;
+  private final int port;
+  private final int adminPort;
+  private final Path directory;
+  private volatile Process process;
+
+  private RedisServer(boolean tls, String... config) throws IOException {
+    this.tls = tls;
+    port = Loopback.freePort();
+    adminPort = tls ? Loopback.freePort() : port;
+    directory = Cleanup.newDirectory();
+
+    Collections.addAll(commandLine, RedisBinary.path(), "--save", "", "--appendonly", "no");
+    Collections.addAll(
+        commandLine, "--user", ADMIN, "on", ">" + adminPassword, "~*", "&*", "+@all");
+    Collections.addAll(commandLine, config);
+    // The last value wins, so the caller's settings cannot move the server off loopback.
+    Collections.addAll(commandLine, "--bind", Loopback.HOST, "--port", String.valueOf(adminPort));
+    Collections.addAll(commandLine, "--dir", directory.toString(), "--daemonize", "no");
+    if (tls) {
+      Collections.addAll(commandLine, "--tls-port", String.valueOf(port));
+      commandLine.addAll(TestCertificate.get().serverArguments());
+    }
+    try {
+      process = launch();
+    } catch (IOException | RuntimeException e) {
+      Cleanup.delete(directory);
+      throw e;
+    }
+  }
+
+  /**
+   * Starts a server and waits until it is ready.
+   *
+   * @param config further arguments for redis-server, such as {@code "--requirepass", "secret"}
+   */
+  public static RedisServer start(String... config) {
+    return start(false, config);
+  }
+
+  private static RedisServer start(boolean tls, String... config) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return new RedisServer(tls, config);
+      } catch (IOException e) {
+        throw new UncheckedIOException("could not start redis-server", e);
+      } catch (IllegalStateException e) {
+        // Another process can take the port between our look at it and the server's bind.
+        if (attempt == 5 || !String.valueOf(e.getMessage()).contains("Address already in use")) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Like {@link #start}, but {@link #port} speaks TLS, with the {@link TestCertificate}. */
+  public static RedisServer startWithTls(String... config) {
+    return start(true, config);
+  }
+
+  /** Whether the binary was built with TLS. */
+  public static boolean supportsTls() {
+    try (RedisServer server = start()) {
+      return !server.list("CONFIG", "GET", "tls-port").isEmpty() && loadsTls();
+    }
+  }
+
+  /** Some builds know the settings, yet lack the code behind them. */
+  private static boolean loadsTls() {
+    try {
+      startWithTls().close();
+      return true;
+    } catch (IllegalStateException e) {
+      if (String.valueOf(e.getMessage()).contains("Missing implement")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** {@code redis://127.0.0.1:port}, or {@code rediss://} with TLS. It has no credentials. */
+  public String uri() {
+    return Loopback.uri(tls ? "rediss" : "redis", port);
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /**
+   * Runs a command and returns its reply as text, with a line for each element. It runs as an ACL
+   * user of its own, so it works whatever passwords and rights a test sets for the others.
+   */
+  public String command(String... words) {
+    return String.join("\n", list(words));
+  }
+
+  /** Like {@link #command}, but returns the elements of the reply, flattened and without nils. */
+  public List<String> list(String... words) {
+    try (Connection connection = new Connection(Loopback.HOST, adminPort)) {
+      connection.setSoTimeout((int) PATIENCE.toMillis());
+      connection.sendCommand(Protocol.Command.AUTH, ADMIN, adminPassword);
+      connection.getOne();
+      connection.sendCommand(
+          () -> words[0].getBytes(UTF_8), Arrays.copyOfRange(words, 1, words.length));
+      return flatten(connection.getOne()).toList();
+    }
+  }
+
+  /** Ends the server as a crash would. */
+  public void kill() {
+    Cleanup.kill(process);
+  }
+
+  /** Kills the server if it runs, and starts it again on the same port and directory. */
+  public void restart() {
+    kill();
+    try {
+      process = launch();
+    } catch (IOException e) {
+      throw new UncheckedIOException("could not restart redis-server", e);
+    }
+  }
+
+  /** Stops the process with SIGSTOP: connections stay open, and nothing is answered. */
+  public void freeze() {
+    Programs.signal(process, "STOP");
+  }
+
+  /** Lets a frozen server go on. */
+  public void thaw() {
+    Programs.signal(process, "CONT");
+  }
+
+  /** Kills the server and deletes its directory. */
+  @Override
+  public void close() {
+    kill();
+    Cleanup.delete(directory);
+  }
+
+  /** Reads readiness from the log, because an answer on the port could be another server's. */
+  private Process launch() throws IOException {
+    Path log = directory.resolve("redis.log");
+    Process started =
+        Cleanup.start(
+            new ProcessBuilder(commandLine).redirectErrorStream(true).redirectOutput(log.toFile()));
+    long beganNanos = System.nanoTime();
+    while (!Files.readString(log, ISO_8859_1).contains("Ready to accept connections")) {
+      if (!started.isAlive() || System.nanoTime() - beganNanos > PATIENCE.toNanos()) {
+        Cleanup.kill(started);
+        throw new IllegalStateException(
+            commandLine.get(0) + " did not start:\n" + Files.readString(log, ISO_8859_1));
+      }
+      LockSupport.parkNanos(2_000_000);
+    }
+    return started;
+  }
+
+  private static Stream<String> flatten(@Nullable Object reply) {
+    if (reply instanceof List<?> elements) {
+      return elements.stream().flatMap(RedisServer::flatten);
+    }
+    if (reply instanceof byte[] bytes) {
+      return Stream.of(new String(bytes, UTF_8));
+    }
+    return reply == null ? Stream.empty() : Stream.of(reply.toString());
+  }
+}

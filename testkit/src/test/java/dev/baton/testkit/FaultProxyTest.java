@@ -1,0 +1,131 @@
+package dev.baton.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+
+class FaultProxyTest {
+  private static final String COUNT = "return redis.call('INCR', 'count')";
+
+  @AutoClose private final RedisServer redis = RedisServer.start();
+  @AutoClose private final FaultProxy proxy = FaultProxy.to(redis.port());
+  @AutoClose private final Jedis client = connect();
+
+  @Test
+  void silenceHoldsTrafficUntilHealed() {
+    proxy.silence();
+    assertCountGetsNoReply();
+    assertThat(redis.command("GET", "count")).isEmpty();
+    proxy.heal();
+    await().until(() -> redis.command("GET", "count").equals("1"));
+  }
+
+  @Test
+  void deadConnectionsStayDeadWhileNewOnesWork() {
+    proxy.silenceOpenConnections();
+    proxy.heal();
+    assertCountGetsNoReply();
+    assertThat(countOnNewConnection()).isEqualTo(1L);
+  }
+
+  @Test
+  void refusesUntilHealed() {
+    proxy.refuse();
+    assertCountGetsNoReply();
+    assertThatThrownBy(() -> Loopback.connect(proxy.port())).isInstanceOf(ConnectException.class);
+    proxy.heal();
+    assertThat(countOnNewConnection()).isEqualTo(1L);
+  }
+
+  @Test
+  void requestRunsThoughItsReplyIsDropped() {
+    proxy.dropReplies();
+    assertCountGetsNoReply();
+    await().until(() -> redis.command("GET", "count").equals("1"));
+  }
+
+  @Test
+  void duplicateRunsTwiceAndIsAnsweredOnce() {
+    proxy.duplicateRequests();
+    assertThat(client.eval(COUNT)).isEqualTo(2L);
+    assertThat(client.eval(COUNT)).isEqualTo(4L);
+    assertThat(proxy.scriptCalls()).isEqualTo(2);
+  }
+
+  @Test
+  void heldRequestRunsOnlyWhenDelivered() {
+    proxy.holdRequests();
+    assertCountGetsNoReply();
+    await().until(() -> proxy.scriptCalls() == 1);
+    proxy.heal();
+    assertThat(countOnNewConnection()).isEqualTo(1L);
+    assertThat(proxy.deliverLate()).isEqualTo(1);
+    assertThat(redis.command("GET", "count")).isEqualTo("2");
+  }
+
+  @Test
+  void copyRunsAgainInItsOwnDatabase() {
+    client.select(3);
+    proxy.copyRequests();
+    client.eval(COUNT);
+    proxy.deliverLate();
+    assertThat(client.get("count")).isEqualTo("2");
+  }
+
+  @Test
+  void dropsMessagesAndNothingElse() {
+    Connection subscriber = client.getConnection();
+    proxy.dropMessages();
+    subscriber.sendCommand(Protocol.Command.SUBSCRIBE, "news");
+    subscriber.getOne();
+    assertThat(redis.command("PUBLISH", "news", "lost")).isEqualTo("1");
+    subscriber.sendCommand(Protocol.Command.PING, "alive");
+    assertThat(subscriber.getMultiBulkReply()).isEqualTo(List.of("pong", "alive"));
+  }
+
+  @Test
+  void delayAppliesInBothDirections() {
+    proxy.delay(Duration.ofMillis(50));
+    long beganNanos = System.nanoTime();
+    client.ping();
+    assertThat(Duration.ofNanos(System.nanoTime() - beganNanos))
+        .isGreaterThanOrEqualTo(Duration.ofMillis(100));
+  }
+
+  @Test
+  void newConnectionsFollowTheTarget() {
+    try (RedisServer other = RedisServer.start()) {
+      other.command("SET", "count", "41");
+      proxy.retarget(other.port());
+      assertThat(countOnNewConnection()).isEqualTo(42L);
+      assertThat(client.eval(COUNT)).isEqualTo(1L);
+    }
+  }
+
+  private Jedis connect() {
+    Jedis jedis = new Jedis(Loopback.HOST, proxy.port());
+    jedis.ping();
+    return jedis;
+  }
+
+  private Object countOnNewConnection() {
+    try (Jedis fresh = connect()) {
+      return fresh.eval(COUNT);
+    }
+  }
+
+  private void assertCountGetsNoReply() {
+    client.getConnection().setSoTimeout(200);
+    assertThatThrownBy(() -> client.eval(COUNT)).isInstanceOf(JedisConnectionException.class);
+  }
+}
