@@ -1,0 +1,191 @@
+package dev.baton;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.engine.Inputs;
+import dev.baton.engine.Timing;
+import dev.baton.engine.Words;
+import dev.baton.engine.table.Terms;
+import dev.baton.lock.DistributedLock;
+import dev.baton.lock.LockOptions;
+import dev.baton.redis.Connector;
+import dev.baton.redis.RedisUri;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Distributed locks on Redis. It is thread-safe: make one for the application, and close it at
+ * shutdown.
+ *
+ * <pre>{@code
+ * Baton baton = Baton.connect("redis://127.0.0.1:6379");
+ * try (Lease lease = baton.lock("sku:42").acquire(Duration.ofSeconds(2))) {
+ *   stock.sell(42, lease.token());
+ * }
+ * }</pre>
+ *
+ * <p>A name is any text of 1 to 1,024 bytes in UTF-8, taken exactly as it is.
+ */
+public final class Baton implements AutoCloseable {
+  private final Engine engine;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private Baton(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Connects with the defaults. See {@link Builder#uri} and {@link Builder#build}. */
+  public static Baton connect(String uri) {
+    return builder().uri(uri).build();
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** An exclusive lock. Processes take turns in arrival order; a process's threads share a turn. */
+  public DistributedLock lock(String name) {
+    return lock(name, LockOptions.defaults());
+  }
+
+  public DistributedLock lock(String name, LockOptions options) {
+    return engine.locks.exclusive(name, false, options);
+  }
+
+  /** The same lock as {@link #lock(String)}, with strict arrival order among its fair callers. */
+  public DistributedLock fairLock(String name) {
+    return fairLock(name, LockOptions.defaults());
+  }
+
+  public DistributedLock fairLock(String name, LockOptions options) {
+    return engine.locks.exclusive(name, true, options);
+  }
+
+  /**
+   * Fails every waiter, ends every lease as lost, frees the locks and disconnects. It returns
+   * within 2 s; what Redis has not heard of by then is free within one lease.
+   */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      engine.close();
+    }
+  }
+
+  /** The settings of a Baton. Each is checked as it is set. */
+  public static final class Builder {
+    private static final Duration SHORTEST_LEASE = Duration.ofMillis(500);
+    private static final Duration LONGEST_LEASE = Duration.ofHours(1);
+
+    private @Nullable RedisUri uri;
+    private @Nullable Connector connector;
+    private String namespace = "baton";
+    private Duration lease = Duration.ofSeconds(10);
+    private @Nullable String label;
+    private boolean skipRecovery;
+
+    private Builder() {}
+
+    /**
+     * Where Redis is: {@code redis://user:password@host:port/db}, {@code rediss://...} for TLS, or
+     * plain {@code host:port}. The adapter on the class path connects; of two, Jedis.
+     */
+    public Builder uri(String uri) {
+      this.uri = RedisUri.parse(uri);
+      return this;
+    }
+
+    /** Connects through this adapter instead of a URI. Baton closes it, but never its client. */
+    public Builder connector(Connector connector) {
+      this.connector = requireNonNull(connector, "connector must not be null");
+      return this;
+    }
+
+    /** The prefix of every key and channel; {@code baton} by default. */
+    public Builder namespace(String namespace) {
+      Inputs.name("namespace", namespace);
+      if (!namespace.matches("[^{}\\p{Cc}\\p{Z}]+")) {
+        throw new IllegalArgumentException(
+            "namespace must have no braces, spaces or control characters, but was "
+                + Words.quoted(namespace));
+      }
+      this.namespace = namespace;
+      return this;
+    }
+
+    /**
+     * How long the locks of a dead process stay taken, and how long a live one can be out of touch;
+     * 10 s by default. Give every client of a namespace the same.
+     */
+    public Builder lease(Duration lease) {
+      boolean tooShort =
+          requireNonNull(lease, "lease must not be null").compareTo(SHORTEST_LEASE) < 0;
+      if (tooShort || lease.compareTo(LONGEST_LEASE) > 0) {
+        String bound = tooShort ? "at least 500 ms" : "at most 1 hour";
+        throw new IllegalArgumentException(
+            "lease must be " + bound + ", but was " + Words.duration(lease));
+      }
+      this.lease = lease;
+      return this;
+    }
+
+    /** How others see this process as a holder, beside its pid; the host name by default. */
+    public Builder label(String label) {
+      Inputs.name("label", label);
+      this.label = label;
+      return this;
+    }
+
+    /**
+     * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
+     * throwaway servers only: after a restart, a failover or a flush it can give a lock two
+     * holders.
+     */
+    public Builder skipRecovery() {
+      this.skipRecovery = true;
+      return this;
+    }
+
+    /**
+     * Connects. In a namespace that is new, or that Redis has just lost, this waits one lease.
+     *
+     * @throws RedisUnavailableException if Redis cannot be reached
+     * @throws BatonException if Redis refuses Baton, or Baton could not be safe on it
+     */
+    public Baton build() {
+      if ((uri == null) == (connector == null)) {
+        throw new IllegalStateException("give the builder either a uri or a connector");
+      }
+      String inbox =
+          namespace + ":inbox:" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+      String who =
+          (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
+      Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
+      return new Baton(
+          new Engine(uri == null ? requireNonNull(connector) : adapter().open(uri), terms));
+    }
+
+    private static Connector.Provider adapter() {
+      return ServiceLoader.load(Connector.Provider.class).stream()
+          .min(Comparator.comparing(provider -> provider.type().getName()))
+          .orElseThrow(
+              () -> new IllegalStateException("add baton-jedis or baton-lettuce to the class path"))
+          .get();
+    }
+
+    private static String hostName() {
+      try {
+        return InetAddress.getLocalHost().getHostName();
+      } catch (UnknownHostException e) {
+        return "unnamed host";
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.baton.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The checks on what users pass in. */
+public final class Inputs {
+  private static final int LONGEST_NAME_BYTES = 1024;
+
+  /** As good as for ever, and far from overflowing when added to a clock. */
+  public static final Duration FOREVER = Duration.ofDays(36_500);
+
+  private Inputs() {}
+
+  /** Returns the UTF-8 of a name. Different names give different bytes. */
+  public static byte[] name(String what, @Nullable String name) {
+    if (name == null) {
+      throw new NullPointerException(what + " must not be null");
+    }
+    if (name.isEmpty()) {
+      throw new IllegalArgumentException(what + " must not be empty");
+    }
+    byte[] bytes = name.getBytes(UTF_8);
+    if (bytes.length > LONGEST_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          what + " must be at most 1024 bytes (1 KiB) of UTF-8, but was " + bytes.length);
+    }
+    // Encoding turns half a surrogate pair into "?", which would make two names one.
+    if (!new String(bytes, UTF_8).equals(name)) {
+      throw new IllegalArgumentException(
+          what + " is not valid Unicode: it has an unpaired surrogate");
+    }
+    return bytes;
+  }
+
+  /** Returns a length of time in nanoseconds. */
+  public static long nanos(String what, @Nullable Duration time) {
+    if (time == null) {
+      throw new NullPointerException(what + " must not be null");
+    }
+    if (time.isNegative()) {
+      throw new IllegalArgumentException(
+          what + " must not be negative, but was " + Words.duration(time));
+    }
+    return (time.compareTo(FOREVER) < 0 ? time : FOREVER).toNanos();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.baton.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+
+/**
+ * Every interval that follows from the lease. Counted from a heartbeat, with the default 10 s:
+ *
+ * <pre>
+ * 3.3 s  the next heartbeat
+ * 8.8 s  the client stops trusting its holds
+ * 9.8 s  Redis frees them, one margin later
+ * 10 s   a waiter's poll has found that out
+ * </pre>
+ */
+public record Timing(long leaseNanos) {
+  /** How long past its wait a call gives Redis to answer. Users are promised 2 s. */
+  public static final long PATIENCE_NANOS = MILLISECONDS.toNanos(1500);
+
+  /** How often deadlines are checked: well inside the smallest margin. */
+  public static final long TICK_NANOS = MILLISECONDS.toNanos(20);
+
+  public long heartbeatNanos() {
+    return leaseNanos / 3;
+  }
+
+  public long pollNanos() {
+    return Math.max(MILLISECONDS.toNanos(25), Math.min(MILLISECONDS.toNanos(200), leaseNanos / 50));
+  }
+
+  public long expiryNanos() {
+    return leaseNanos - pollNanos();
+  }
+
+  /** The room for clocks that disagree, and for a holder to stop once it is told. */
+  public long marginNanos() {
+    return leaseNanos / 10;
+  }
+
+  public long trustNanos() {
+    return expiryNanos() - marginNanos();
+  }
+
+  /** Short enough to replace a dead link and renew over the new one before trust runs out. */
+  public Duration replyTimeout() {
+    return Duration.ofNanos(Math.min(MILLISECONDS.toNanos(1000), leaseNanos / 3));
+  }
+}

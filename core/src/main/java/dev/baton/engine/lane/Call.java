@@ -1,0 +1,24 @@
+package dev.baton.engine.lane;
+
+import dev.baton.redis.Address;
+import java.util.List;
+
+/**
+ * One run of a script, for a batch of operations. It ends in exactly one of {@link #answered} and
+ * {@link #unanswered}; neither may block.
+ */
+public interface Call {
+  Script script();
+
+  /** How many of the {@link #words} are keys. */
+  int keyCount();
+
+  /** The keys, then the arguments. The link adds a last one: see {@link Link#history}. */
+  List<byte[]> words();
+
+  /** The script ran on {@code node}, or on the node to which that one was moving the key. */
+  void answered(byte[] reply, Address node);
+
+  /** The script may or may not have run. */
+  void unanswered();
+}

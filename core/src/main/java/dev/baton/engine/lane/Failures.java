@@ -1,0 +1,62 @@
+package dev.baton.engine.lane;
+
+import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Words;
+import dev.baton.redis.Address;
+import dev.baton.redis.ErrorReply;
+import java.io.IOException;
+import java.util.regex.Pattern;
+
+/** Sorts what goes wrong into what passes by itself and what someone has to mend. */
+final class Failures {
+  // Redis 6.2 wraps a script's errors in its own words, so these are searched for, not matched.
+  private static final Pattern PASSING =
+      Pattern.compile(
+          "\\b(LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|MOVED|ASK|NOREPLICAS|MISCONF"
+              + "|OOM|NOSCRIPT|UNBLOCKED)\\b|max number of clients|non local key");
+  private static final Pattern SIGN_IN =
+      Pattern.compile("\\b(WRONGPASS|NOAUTH)\\b|invalid password|without any password configured");
+  private static final Pattern FORBIDDEN =
+      Pattern.compile("\\bNOPERM\\b|ACL failure|user executing the script can't");
+
+  private Failures() {}
+
+  /** A {@link RedisUnavailableException} if trying again may help. */
+  static BatonException explain(Address node, IOException failure) {
+    String redis = "Redis at " + node;
+    if (!(failure instanceof ErrorReply reply)) {
+      return new RedisUnavailableException(
+          redis + " did not answer (" + rootCause(failure) + ")", failure);
+    }
+    String text = Words.plain(reply.text());
+    int own = text.indexOf("BATON ");
+    if (own >= 0) {
+      return new BatonException(redis + ": " + text.substring(own + "BATON ".length()));
+    }
+    if (PASSING.matcher(text).find()) {
+      return new RedisUnavailableException(redis + " cannot serve now (" + text + ")", failure);
+    }
+    if (SIGN_IN.matcher(text).find()) {
+      return new BatonException(redis + " did not accept the user and password (" + text + ")");
+    }
+    if (FORBIDDEN.matcher(text).find()) {
+      return new BatonException(redis + " denies a permission that Baton needs (" + text + ")");
+    }
+    return new BatonException(redis + " refused Baton (" + text + ")", failure);
+  }
+
+  /** Whether the node has become a replica, so that its address should be dialled afresh. */
+  static boolean demoted(ErrorReply reply) {
+    return reply.text().contains("READONLY");
+  }
+
+  private static String rootCause(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    // Jedis keeps the reason why each address failed as a suppressed exception.
+    return String.valueOf(root.getSuppressed().length > 0 ? root.getSuppressed()[0] : root);
+  }
+}

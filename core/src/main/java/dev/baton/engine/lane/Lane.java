@@ -1,0 +1,317 @@
+package dev.baton.engine.lane;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Threads;
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.redis.Address;
+import dev.baton.redis.Connector;
+import dev.baton.redis.ErrorReply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * All traffic to one node, on one connection.
+ *
+ * A caller that finds the lane idle writes its batch and reads the reply itself. What arrives
+ * meanwhile gathers in its source and leaves as one flight: a single write, with a script call for
+ * each source. No timer holds a batch back. When replies are slow, further flights follow the first
+ * at short intervals, so that a long link stays full.
+ *
+ * I1. One thread writes at a time, and one reads; flights are read in the order written.
+ * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and all the dialling.
+ * I3. Every call taken from a source is answered or unanswered, once.
+ * I4. No I/O happens, and no source is called, inside the monitor.
+ */
+final class Lane implements AutoCloseable {
+  private static final int MOST_FLIGHTS = 8;
+  private static final long FLIGHT_GAP_NANOS = MICROSECONDS.toNanos(Long.getLong("gap", 100));
+  private static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
+
+  private record Flight(List<Route> routes, List<Call> calls) {}
+
+  /** The state of one connection, so that a thread still busy with a dead one harms no other. */
+  private static final class Pipe {
+    final Link link;
+    final Queue<Flight> unread = new ArrayDeque<>();
+    boolean writing;
+    boolean reading;
+    long wroteNanos;
+    @Nullable BatonException broken;
+
+    Pipe(Link link) {
+      this.link = link;
+    }
+
+    boolean isIdle() {
+      return !writing && !reading && unread.isEmpty();
+    }
+
+    boolean hasRoom(long now) {
+      return isIdle()
+          || (!writing && unread.size() < MOST_FLIGHTS && now - wroteNanos >= FLIGHT_GAP_NANOS);
+    }
+  }
+
+  final Address node;
+  private final Connector connector;
+  private final Threads threads;
+  private final Duration replyTimeout;
+  private final Thread thread = Threads.daemon("lane", this::serve);
+
+  private List<Route> ready = new ArrayList<>();
+  private @Nullable Pipe pipe;
+  private boolean closed;
+
+  /** Starts on {@code link}, if one is open already. */
+  Lane(Address node, @Nullable Link link, Connector connector, Timing timing, Threads threads) {
+    this.node = node;
+    this.pipe = link == null ? null : new Pipe(link);
+    this.connector = connector;
+    this.threads = threads;
+    this.replyTimeout = timing.replyTimeout();
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void offer(Route route, Effort effort) {
+    Pipe pipe;
+    List<Route> routes = null;
+    boolean carry = false;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      if (!route.queued.get() && route.queued.compareAndSet(false, true)) {
+        ready.add(route);
+      }
+      pipe = this.pipe;
+      long now = System.nanoTime();
+      if (pipe != null && effort != Effort.POST && pipe.hasRoom(now)) {
+        carry = effort == Effort.CARRY && pipe.isIdle();
+        pipe.reading |= carry;
+        routes = startWriting(pipe, now);
+      } else if (pipe != null && (pipe.reading || pipe.writing)) {
+        return; // Whoever is at work looks at the queue when done.
+      }
+    }
+    if (pipe != null && routes != null) {
+      // On a virtual thread, a pending interrupt would close the socket.
+      boolean interrupted = Thread.interrupted();
+      boolean more = write(pipe, routes);
+      if (carry) {
+        more = read(pipe);
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      if (!more) {
+        return;
+      }
+    }
+    LockSupport.unpark(thread);
+  }
+
+  private void serve() {
+    while (true) {
+      Pipe pipe;
+      List<Route> routes = null;
+      boolean dial = false;
+      boolean read = false;
+      synchronized (this) {
+        if (closed) {
+          return;
+        }
+        pipe = this.pipe;
+        long now = System.nanoTime();
+        if (pipe == null) {
+          dial = !ready.isEmpty();
+        } else if (!ready.isEmpty() && pipe.hasRoom(now)) {
+          routes = startWriting(pipe, now);
+        } else if (!pipe.reading && !pipe.unread.isEmpty()) {
+          read = true;
+          pipe.reading = true;
+        }
+      }
+      if (dial) {
+        dial();
+      } else if (pipe != null && routes != null) {
+        write(pipe, routes);
+      } else if (pipe != null && read) {
+        read(pipe);
+      } else {
+        LockSupport.park(this);
+      }
+    }
+  }
+
+  private List<Route> startWriting(Pipe pipe, long now) {
+    pipe.writing = true;
+    pipe.wroteNanos = now;
+    return takeReady();
+  }
+
+  private synchronized List<Route> takeReady() {
+    List<Route> routes = ready;
+    ready = new ArrayList<>(2);
+    for (Route route : routes) {
+      route.queued.set(false);
+    }
+    return routes;
+  }
+
+  /** Sends what the routes have. Returns whether work is left that nobody is about to do. */
+  private boolean write(Pipe pipe, List<Route> routes) {
+    Flight flight = new Flight(new ArrayList<>(routes.size()), new ArrayList<>(routes.size()));
+    for (Route route : routes) {
+      Call call = route.source.next();
+      if (call != null) {
+        flight.routes.add(route);
+        flight.calls.add(call);
+      } else {
+        route.succeeded(); // It has a connection, and nothing left to retry.
+      }
+    }
+    if (!flight.calls.isEmpty()) {
+      try {
+        pipe.link.write(flight.calls);
+      } catch (IOException e) {
+        breakOff(pipe, Failures.explain(node, e));
+      }
+    }
+    BatonException broken;
+    synchronized (this) {
+      pipe.writing = false;
+      broken = pipe.broken;
+      if (broken == null) {
+        if (!flight.calls.isEmpty()) {
+          pipe.unread.add(flight);
+        }
+        return isNeglected(pipe);
+      }
+    }
+    fail(flight, 0, broken);
+    return true;
+  }
+
+  /** Reads the oldest flight. Returns whether work is left that nobody is about to do. */
+  private boolean read(Pipe pipe) {
+    Flight flight;
+    synchronized (this) {
+      flight = pipe.unread.poll();
+    }
+    for (int i = 0; flight != null && i < flight.calls.size(); i++) {
+      try {
+        receive(pipe, flight.routes.get(i), flight.calls.get(i));
+      } catch (IOException e) {
+        fail(flight, i, breakOff(pipe, Failures.explain(node, e)));
+        break;
+      }
+    }
+    synchronized (this) {
+      pipe.reading = false;
+      return isNeglected(pipe);
+    }
+  }
+
+  private boolean isNeglected(Pipe pipe) {
+    return !pipe.reading && !(ready.isEmpty() && pipe.unread.isEmpty());
+  }
+
+  /** Throws only if the connection is of no more use. */
+  private void receive(Pipe pipe, Route route, Call call) throws IOException {
+    byte[] reply;
+    try {
+      reply = pipe.link.read(replyTimeout);
+    } catch (ErrorReply error) {
+      if (Failures.demoted(error)) {
+        throw error;
+      }
+      route.failed(Failures.explain(node, error));
+      call.unanswered();
+      return;
+    }
+    route.succeeded();
+    call.answered(reply, node);
+  }
+
+  private void dial() {
+    Link link;
+    try {
+      link = Link.open(connector, node, DIAL_TIMEOUT);
+    } catch (IOException e) {
+      BatonException cause = Failures.explain(node, e);
+      takeReady().forEach(route -> route.failed(cause));
+      return;
+    }
+    synchronized (this) {
+      if (!closed) {
+        pipe = new Pipe(link);
+        return;
+      }
+    }
+    link.close();
+  }
+
+  /** Gives up a connection and the flights on it. Returns the first cause. */
+  private BatonException breakOff(Pipe dead, BatonException cause) {
+    List<Flight> unread;
+    synchronized (this) {
+      if (dead.broken != null) {
+        return dead.broken;
+      }
+      dead.broken = cause;
+      pipe = null;
+      unread = List.copyOf(dead.unread);
+      dead.unread.clear();
+    }
+    dead.link.close();
+    unread.forEach(flight -> fail(flight, 0, cause));
+    LockSupport.unpark(thread);
+    return cause;
+  }
+
+  private static void fail(Flight flight, int from, BatonException cause) {
+    for (int i = from; i < flight.calls.size(); i++) {
+      flight.routes.get(i).failed(cause);
+      flight.calls.get(i).unanswered();
+    }
+  }
+
+  /** Frees a writer that is stuck behind a full socket buffer, for which no client has a limit. */
+  synchronized void tick(long now) {
+    Pipe pipe = this.pipe;
+    if (pipe != null && pipe.writing && now - pipe.wroteNanos > replyTimeout.toNanos()) {
+      threads.callback(() -> breakOff(pipe, failure("it stopped reading")));
+    }
+  }
+
+  private BatonException failure(String reason) {
+    return Failures.explain(node, new IOException(reason));
+  }
+
+  @Override
+  public void close() {
+    Pipe last;
+    synchronized (this) {
+      closed = true;
+      last = pipe;
+    }
+    BatonException cause = failure("Baton has closed the connection");
+    if (last != null) {
+      breakOff(last, cause);
+    }
+    takeReady().forEach(route -> route.failed(cause));
+    LockSupport.unpark(thread);
+  }
+}

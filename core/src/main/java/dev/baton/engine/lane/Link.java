@@ -1,0 +1,125 @@
+package dev.baton.engine.lane;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.redis.Address;
+import dev.baton.redis.Connection;
+import dev.baton.redis.Connector;
+import dev.baton.redis.ErrorReply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to a primary, with what has been learned about the server at its far end. */
+final class Link implements AutoCloseable {
+  private static final byte[] EVAL = bytes("EVAL");
+  private static final byte[] EVALSHA = bytes("EVALSHA");
+  private static final String SCRIPTS_SEE_INFO =
+      "return type(redis.pcall('INFO', 'replication')) == 'string' and 1 or 0";
+
+  final Address node;
+  private final Connection connection;
+  private final Set<Script> cached = ConcurrentHashMap.newKeySet();
+
+  /**
+   * The last argument of every call. Empty, unless the server bars INFO in scripts: then it is the
+   * server's identity, as read when this link was opened.
+   */
+  private final byte[] history;
+
+  private Link(Address node, Connection connection, Duration timeout) throws IOException {
+    this.node = node;
+    this.connection = connection;
+    String info = text(ask(connection, timeout, "INFO", "default"));
+    if (!field(info, "role").equals("master")) {
+      throw new ErrorReply("READONLY it is a replica, and Baton needs the primary");
+    }
+    boolean barred =
+        Long.valueOf(0).equals(ask(connection, timeout, "EVAL", SCRIPTS_SEE_INFO, "0"));
+    String identity = "";
+    for (String name : List.of("role", "run_id", "master_replid", "master_replid2")) {
+      identity += name + ":" + field(info, name) + "\r\n";
+    }
+    history = bytes(barred ? identity : "");
+  }
+
+  static Link open(Connector connector, Address node, Duration timeout) throws IOException {
+    Connection connection = connector.connect(node, timeout);
+    try {
+      return new Link(node, connection, timeout);
+    } catch (IOException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  void write(List<Call> calls) throws IOException {
+    List<byte[][]> commands = new ArrayList<>(calls.size());
+    for (Call call : calls) {
+      commands.add(command(call));
+    }
+    connection.write(commands);
+  }
+
+  /** Reads the reply to the oldest call written. */
+  byte[] read(Duration timeout) throws IOException {
+    try {
+      if (connection.read(timeout) instanceof byte[] reply) {
+        return reply;
+      }
+      throw new IOException("a script's reply was not a string");
+    } catch (ErrorReply error) {
+      // Whatever the error, the script may not have been cached.
+      cached.clear();
+      throw error;
+    }
+  }
+
+  private byte[][] command(Call call) {
+    List<byte[]> words = call.words();
+    byte[][] command = new byte[words.size() + 4][];
+    boolean first = !cached.contains(call.script()) && cached.add(call.script());
+    command[0] = first ? EVAL : EVALSHA;
+    command[1] = first ? call.script().source : call.script().sha;
+    command[2] = bytes(Integer.toString(call.keyCount()));
+    for (int i = 0; i < words.size(); i++) {
+      command[3 + i] = words.get(i);
+    }
+    command[command.length - 1] = history;
+    return command;
+  }
+
+  /** Sends one plain command on an idle connection, and waits for its reply. */
+  static @Nullable Object ask(Connection connection, Duration timeout, String... words)
+      throws IOException {
+    byte[][] command = Arrays.stream(words).map(Link::bytes).toArray(byte[][]::new);
+    connection.write(List.<byte[][]>of(command));
+    return connection.read(timeout);
+  }
+
+  static String text(@Nullable Object reply) {
+    return reply instanceof byte[] bytes ? new String(bytes, UTF_8) : String.valueOf(reply);
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  private static String field(String info, String name) {
+    return info.lines()
+        .filter(line -> line.startsWith(name + ":"))
+        .map(line -> line.substring(name.length() + 1))
+        .findFirst()
+        .orElse("");
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.baton.engine.lock;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.engine.Threads;
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.table.Demand;
+import dev.baton.engine.table.Hold;
+import dev.baton.engine.table.Hold.State;
+import dev.baton.engine.table.Shard;
+import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The user's handle on one hold in the table. */
+final class TableLease implements Lease, Hold.Listener {
+  final Shard shard;
+  final Hold hold;
+
+  private final Threads threads;
+
+  // Guarded by the hold's monitor, which users cannot reach.
+  private @Nullable Runnable waker;
+  private @Nullable List<Consumer<LossReason>> listeners;
+  private @Nullable Future<?> maxHoldTimer;
+  private boolean closed;
+
+  TableLease(Threads threads, Shard shard, Demand demand) {
+    this.threads = threads;
+    this.shard = shard;
+    this.hold = new Hold(demand, this);
+  }
+
+  /** Runs {@code waker} once, when the wait or the release in progress has ended. */
+  void onWake(Runnable waker) {
+    synchronized (hold) {
+      this.waker = waker;
+    }
+  }
+
+  @Override
+  public void wake() {
+    Runnable taken;
+    synchronized (hold) {
+      // News of the grant may come after its caller has seen it and begun to close.
+      if (closed && hold.state() != State.CLOSED) {
+        return;
+      }
+      taken = waker;
+      waker = null;
+    }
+    if (taken != null) {
+      taken.run();
+    }
+  }
+
+  /** Called as the lease is handed to its caller. */
+  Lease granted() {
+    if (hold.demand.maxHoldNanos > 0) {
+      Future<?> timer = threads.after(hold.endNanos() - System.nanoTime(), this::isHeld);
+      synchronized (hold) {
+        maxHoldTimer = timer;
+      }
+    }
+    return this;
+  }
+
+  @Override
+  public long token() {
+    return hold.token();
+  }
+
+  @Override
+  public boolean isHeld() {
+    return shard.table.isHeld(hold);
+  }
+
+  @Override
+  public void ensureHeld() {
+    if (!isHeld()) {
+      throw hold.state() == State.LOST
+          ? Complaints.lost(hold)
+          : new IllegalStateException("the lease on " + hold.demand + " is closed");
+    }
+  }
+
+  @Override
+  public void onLost(Consumer<LossReason> listener) {
+    requireNonNull(listener, "listener must not be null");
+    synchronized (hold) {
+      if (hold.state() != State.LOST) {
+        listeners = listeners == null ? new ArrayList<>(1) : listeners;
+        listeners.add(listener);
+        return;
+      }
+    }
+    threads.callback(() -> tell(listener));
+  }
+
+  @Override
+  public void lost(Runnable told) {
+    List<Consumer<LossReason>> toTell;
+    synchronized (hold) {
+      toTell = listeners == null ? List.of() : listeners;
+      listeners = null;
+    }
+    AtomicInteger untold = new AtomicInteger(toTell.size());
+    for (Consumer<LossReason> listener : toTell) {
+      threads.callback(
+          () -> {
+            tell(listener);
+            if (untold.decrementAndGet() == 0) {
+              told.run();
+            }
+          });
+    }
+    if (toTell.isEmpty()) {
+      told.run();
+    }
+  }
+
+  private void tell(Consumer<LossReason> listener) {
+    try {
+      listener.accept(requireNonNull(hold.loss()));
+    } catch (RuntimeException | Error e) {
+      Threads.LOG.log(Level.WARNING, "The onLost listener of " + hold.demand + " threw", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    Thread thread = Thread.currentThread();
+    long deadlineNanos = System.nanoTime() + Timing.PATIENCE_NANOS;
+    if (!release(Effort.CARRY, () -> Parking.unparkOther(thread))) {
+      return;
+    }
+    boolean interrupted = false;
+    for (long left;
+        hold.state() == State.CLOSING && (left = deadlineNanos - System.nanoTime()) > 0; ) {
+      interrupted |= Thread.interrupted();
+      LockSupport.parkNanos(this, left);
+    }
+    if (interrupted) {
+      thread.interrupt();
+    }
+    if (hold.state() == State.LOST) {
+      throw Complaints.lost(hold);
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> closeAsync() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    Runnable finish = () -> threads.callback(() -> done.complete(null));
+    if (!release(Effort.WRITE, finish) || hold.state() == State.CLOSED) {
+      done.complete(null);
+    } else if (hold.state() == State.LOST) {
+      done.completeExceptionally(Complaints.lost(hold));
+    } else {
+      Future<?> timer = threads.after(Timing.PATIENCE_NANOS, finish);
+      var unused = done.whenComplete((nothing, failure) -> timer.cancel(false));
+    }
+    return done;
+  }
+
+  /** Returns false if the lease was closed before. */
+  private boolean release(Effort effort, Runnable confirmed) {
+    Future<?> timer;
+    synchronized (hold) {
+      if (closed) {
+        return false;
+      }
+      closed = true;
+      waker = confirmed;
+      timer = maxHoldTimer;
+    }
+    if (timer != null) {
+      timer.cancel(false);
+    }
+    shard.table.release(hold, effort);
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return "lease on " + hold.demand + ", token " + hold.token() + ", " + hold.state();
+  }
+}

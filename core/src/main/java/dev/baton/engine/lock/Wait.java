@@ -1,0 +1,149 @@
+package dev.baton.engine.lock;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Inputs;
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.table.Hold;
+import dev.baton.engine.table.Hold.State;
+import dev.baton.engine.table.Refusal;
+import dev.baton.engine.table.Shard;
+import dev.baton.lock.Lease;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * Every way to acquire goes through this class, and through one rule for time, in step():
+ *
+ *   queue until the wait runs out;
+ *   then leave the queue and ask once more, which yields the lock or a holder to name;
+ *   if that gets no answer, Redis is unavailable. So silence never reads as "busy".
+ *
+ * Trying once is a wait of zero. A blocked thread parks between steps; a future uses the clock.
+ */
+final class Wait {
+  private static final long ENDLESS_NANOS = Inputs.FOREVER.toNanos();
+
+  private final Locks locks;
+  private final Shard shard;
+  private final TableLease lease;
+  private final Hold hold;
+  private final long waitNanos;
+  private final long startNanos = System.nanoTime();
+  private boolean askedLast;
+  private volatile @Nullable Future<?> timer;
+
+  Wait(Locks locks, TableLease lease, long waitNanos) {
+    this.locks = locks;
+    this.shard = lease.shard;
+    this.lease = lease;
+    this.hold = lease.hold;
+    this.waitNanos = waitNanos;
+    this.askedLast = waitNanos == 0;
+  }
+
+  /** Does what is due, and returns how long it is until the next step. */
+  private long step() {
+    long now = System.nanoTime();
+    long leftNanos = startNanos + waitNanos - now;
+    if (waitNanos == ENDLESS_NANOS) {
+      // With no limit of its own, a call outlasts a failover but not a Redis that stays away.
+      leftNanos = locks.timing.leaseNanos() - shard.route.downNanos(now);
+    } else if (leftNanos <= 0) {
+      if (!askedLast) {
+        askedLast = true;
+        shard.table.askLast(hold);
+      }
+      leftNanos += Timing.PATIENCE_NANOS;
+    }
+    if (leftNanos <= 0) {
+      shard.table.refuse(hold, new Refusal.Unanswered());
+    }
+    return leftNanos;
+  }
+
+  /**
+   * Blocks until the wait has ended. An interrupt ends it if {@code interruptible}, and either way
+   * leaves the thread's flag set.
+   */
+  void block(boolean interruptible) {
+    Thread thread = Thread.currentThread();
+    lease.onWake(() -> Parking.unparkOther(thread));
+    shard.table.ask(hold, askedLast, Effort.CARRY);
+    boolean interrupted = false;
+    while (hold.state() == State.WAITING) {
+      interrupted |= Thread.interrupted();
+      if (interrupted && interruptible) {
+        shard.table.refuse(hold, new Refusal.Withdrawn());
+      } else {
+        LockSupport.parkNanos(lease, step());
+      }
+    }
+    if (interrupted) {
+      thread.interrupt();
+    }
+  }
+
+  CompletableFuture<Lease> future() {
+    CompletableFuture<Lease> future = new CompletableFuture<>();
+    lease.onWake(() -> locks.threads.callback(() -> complete(future)));
+    shard.table.ask(hold, askedLast, Effort.WRITE);
+    stepOnClock();
+    // However the caller completes it: cancel, orTimeout or anything else.
+    var unused =
+        future.whenComplete(
+            (granted, failure) -> {
+              if (granted != lease && hold.state() == State.WAITING) {
+                shard.table.refuse(hold, new Refusal.Withdrawn());
+              }
+            });
+    return future;
+  }
+
+  private void stepOnClock() {
+    if (hold.state() == State.WAITING) {
+      timer = locks.threads.after(step(), this::stepOnClock);
+      if (hold.state() != State.WAITING) {
+        stopTimer();
+      }
+    }
+  }
+
+  private void stopTimer() {
+    Future<?> timer = this.timer;
+    if (timer != null) {
+      timer.cancel(false);
+    }
+  }
+
+  private void complete(CompletableFuture<Lease> future) {
+    stopTimer();
+    if (hold.state() == State.REFUSED) {
+      future.completeExceptionally(failure());
+    } else if (!future.complete(lease.granted())) {
+      shard.table.release(hold, Effort.WRITE);
+    }
+  }
+
+  boolean wasInterrupted() {
+    return hold.refusal() instanceof Refusal.Withdrawn;
+  }
+
+  /** The lease, or null if someone else has the lock. */
+  @Nullable Lease leaseUnlessBusy() {
+    return hold.refusal() instanceof Refusal.Busy ? null : lease();
+  }
+
+  Lease lease() {
+    if (hold.state() == State.REFUSED) {
+      throw failure();
+    }
+    return lease.granted();
+  }
+
+  private BatonException failure() {
+    return Complaints.refused(hold, Math.min(waitNanos, System.nanoTime() - startNanos), shard);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.baton.engine.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Call;
+import dev.baton.engine.lane.Script;
+import dev.baton.engine.lane.Source;
+import dev.baton.redis.Address;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** One run of the table's script, and the writing of its arguments. batch.lua reads them. */
+final class Batch implements Call {
+  private static final Script SCRIPT =
+      new Script(Batch.class, "store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
+
+  enum Verb {
+    JOIN('j'),
+    BATCH('b'),
+    LEAVE('l'),
+    /** Leaves with entries still in the table. */
+    QUIT('q');
+
+    final byte code;
+
+    Verb(char code) {
+      this.code = (byte) code;
+    }
+  }
+
+  enum Operation {
+    ACQUIRE('a'),
+    TRY('t'),
+    CLAIM('c'),
+    DROP('d');
+
+    final byte code;
+
+    Operation(char code) {
+      this.code = (byte) code;
+    }
+  }
+
+  final Verb verb;
+  final long identity;
+  final long sentNanos;
+
+  private final Table table;
+  private final List<byte[]> words = new ArrayList<>();
+  private final List<Place> places = new ArrayList<>();
+  private final List<Operation> operations = new ArrayList<>();
+  private int bytes;
+
+  Batch(Table table, Verb verb, Session session, boolean beat, boolean echo, long now) {
+    this.table = table;
+    this.verb = verb;
+    this.identity = session.identity;
+    this.sentNanos = now;
+    words.add(table.key);
+    words.add(
+        ByteBuffer.allocate(36 + table.inbox.length)
+            .put(verb.code)
+            .putDouble((double) identity)
+            .putDouble((double) ++session.lastBatch)
+            .putDouble((double) session.mailRead)
+            .putDouble(-1)
+            .put(flag(beat))
+            .put(flag(echo))
+            .put(table.inbox)
+            .array());
+    if (verb == Verb.JOIN) {
+      Timing timing = table.terms.timing();
+      words.add(table.terms.label().getBytes(UTF_8));
+      words.add(
+          ByteBuffer.allocate(34)
+              .putDouble(micros(timing.leaseNanos()))
+              .putDouble(micros(timing.expiryNanos()))
+              .putDouble((double) session.longestLeaseMicros)
+              .putDouble((double) session.highestStamp)
+              .put((byte) 1)
+              .put(flag(table.terms.skipRecovery()))
+              .array());
+    }
+  }
+
+  void add(Operation operation, Place place) {
+    Demand demand = place.demand;
+    // Redis lets a limited hold run one margin longer, so that its holder is told first.
+    double longestHold =
+        demand.maxHoldNanos == 0
+            ? Double.POSITIVE_INFINITY
+            : micros(demand.maxHoldNanos + table.terms.timing().marginNanos());
+    byte[] details =
+        ByteBuffer.allocate(33)
+            .put(operation.code)
+            .putLong(place.request)
+            .putInt(demand.capacity)
+            .putInt(demand.weight)
+            .putDouble(longestHold)
+            .putDouble((double) place.stamp)
+            .array();
+    words.add(demand.field);
+    words.add(details);
+    bytes += demand.field.length + details.length;
+    places.add(place);
+    operations.add(operation);
+  }
+
+  boolean isFull() {
+    return places.size() >= Source.MOST_OPERATIONS || bytes >= Source.MOST_BYTES;
+  }
+
+  boolean isEmpty() {
+    return places.isEmpty();
+  }
+
+  void forEach(BiConsumer<Operation, Place> action) {
+    for (int i = 0; i < places.size(); i++) {
+      action.accept(operations.get(i), places.get(i));
+    }
+  }
+
+  private static double micros(long nanos) {
+    return (double) NANOSECONDS.toMicros(nanos);
+  }
+
+  private static byte flag(boolean set) {
+    return (byte) (set ? 1 : 0);
+  }
+
+  @Override
+  public Script script() {
+    return SCRIPT;
+  }
+
+  @Override
+  public int keyCount() {
+    return 1;
+  }
+
+  @Override
+  public List<byte[]> words() {
+    return words;
+  }
+
+  @Override
+  public void answered(byte[] reply, Address node) {
+    switch (reply[0]) {
+      case 'u' -> table.unknown(this);
+      case 's' -> table.unanswered(this); // A repeat, whose first reply was lost.
+      default -> table.answered(this, Reply.read(reply));
+    }
+  }
+
+  @Override
+  public void unanswered() {
+    table.unanswered(this);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.baton.engine.table;
+
+import dev.baton.lock.LossReason;
+import org.jspecify.annotations.Nullable;
+
+/** One caller's request, and then its hold. Only the {@link Ledger} changes it. */
+public final class Hold {
+  /**
+   * The way is WAITING, HELD, CLOSING, CLOSED, and never back. A wait may end in REFUSED instead,
+   * and a hold in LOST.
+   */
+  public enum State {
+    WAITING,
+    REFUSED,
+    HELD,
+    LOST,
+    CLOSING,
+    CLOSED
+  }
+
+  public final Demand demand;
+  final Listener listener;
+
+  // Written last, so whoever reads it also sees the fields below.
+  volatile State state = State.WAITING;
+
+  long token;
+  long sinceNanos;
+
+  /** When a demand with a longest hold ends. */
+  long endNanos;
+
+  @Nullable Refusal refusal;
+  @Nullable LossReason loss;
+
+  @Nullable Line line;
+  @Nullable Hold ahead;
+  @Nullable Hold behind;
+
+  /** Hears of a hold's changes, outside the table's monitor but perhaps on an I/O thread. */
+  public interface Listener {
+    /** The hold is no longer WAITING, or no longer CLOSING. */
+    void wake();
+
+    /** The hold is LOST. Its place in Redis is kept until {@code told} is run, or expires. */
+    void lost(Runnable told);
+  }
+
+  public Hold(Demand demand, Listener listener) {
+    this.demand = demand;
+    this.listener = listener;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  public long token() {
+    return token;
+  }
+
+  public long endNanos() {
+    return endNanos;
+  }
+
+  public @Nullable Refusal refusal() {
+    return refusal;
+  }
+
+  public @Nullable LossReason loss() {
+    return loss;
+  }
+}

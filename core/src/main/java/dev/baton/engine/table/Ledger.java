@@ -1,0 +1,244 @@
+package dev.baton.engine.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.engine.table.Hold.State;
+import dev.baton.lock.LossReason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * Who in this process holds or awaits what. It has no socket, thread or clock: events come in as
+ * calls, and leave as places to send and effects to run.
+ *
+ * I1. A line has one place, and at most one holder, who holds only while that place is HELD.
+ * I2. A line with nobody in it has no place: a grant that nobody awaits is given back.
+ * I3. A turn ends after TURN_NANOS or 1,023 hand-overs, so other processes are served and a token
+ *     never reaches the next stamp's.
+ * I4. A lost hold keeps its place until its holder has been told.
+ */
+final class Ledger {
+  static final int MOST_WAITERS = 100_000;
+  static final long TURN_NANOS = MILLISECONDS.toNanos(Long.getLong("turn", 5));
+  static final int TOKENS_PER_STAMP = 1024;
+
+  final Places places = new Places(this::gone);
+
+  private final String label;
+  private final Consumer<Place> told;
+  private Map<String, Line> sharedLines = new HashMap<>();
+  private boolean grewLarge;
+  private @Nullable List<Runnable> effects;
+  private int waiting;
+
+  /**
+   * {@code told} is to pass the place of a lost hold to {@link Places#leave}, under the monitor.
+   */
+  Ledger(String label, Consumer<Place> told) {
+    this.label = label;
+    this.told = told;
+  }
+
+  /** Joins the queue or, if {@code once}, takes the lock only if it is free. */
+  void ask(Hold hold, boolean once, long now) {
+    Demand demand = hold.demand;
+    if (waiting >= MOST_WAITERS || places.litter() >= MOST_WAITERS) {
+      String limit = MOST_WAITERS + " calls are waiting already, which is the limit";
+      end(hold, new Refusal.Failed(new BatonException(limit)));
+      return;
+    }
+    Line line = demand.sharesTurn ? sharedLines.get(demand.name) : null;
+    if (once && line != null && line.holder != null) {
+      end(hold, new Refusal.Busy(label, now - line.holder.sinceNanos, line.waiting));
+      return;
+    }
+    if (once || line == null) {
+      line = new Line();
+      line.place = places.open(demand, once, line);
+      if (demand.sharesTurn && !once) {
+        sharedLines.put(demand.name, line);
+        grewLarge |= sharedLines.size() > Places.LARGE;
+      }
+    }
+    line.add(hold);
+    waiting++;
+  }
+
+  /** Leaves the queue and asks a last time, so that "busy" is always Redis's word or our own. */
+  void askLast(Hold hold, long now) {
+    if (hold.state == State.WAITING) {
+      stepOut(hold);
+      ask(hold, true, now);
+    }
+  }
+
+  /** Ends a wait, unless it has ended already. */
+  void refuse(Hold hold, Refusal refusal) {
+    if (hold.state == State.WAITING) {
+      stepOut(hold);
+      end(hold, refusal);
+    }
+  }
+
+  /** Redis has answered a request that would not wait. */
+  void refuse(long request, Refusal refusal) {
+    Place place = places.find(request);
+    if (place != null && place.line != null && place.line.first != null) {
+      place.sent = false;
+      refuse(place.line.first, refusal);
+    }
+  }
+
+  void refuseAll(Refusal refusal) {
+    for (Place place : places.all()) {
+      while (place.line != null && place.line.first != null) {
+        refuse(place.line.first, refusal);
+      }
+    }
+  }
+
+  /** {@code latestStartNanos} is the last moment from which a longest hold would fit Redis's. */
+  void granted(long request, long stamp, long latestStartNanos, long now) {
+    Place place = places.find(request);
+    if (place == null || place.state != Place.State.WAITING) {
+      return;
+    }
+    Line line = requireNonNull(place.line);
+    long endNanos = now + Math.min(0, latestStartNanos - now) + place.demand.maxHoldNanos;
+    if (place.demand.maxHoldNanos > 0 && now - endNanos >= 0) {
+      places.leave(place); // The news took so long that the hold is already over.
+      line.place = places.open(place.demand, place.once, line);
+      return;
+    }
+    place.state = Place.State.HELD;
+    place.stamp = stamp;
+    place.turnEndNanos = now + TURN_NANOS;
+    requireNonNull(line.first).endNanos = endNanos;
+    handOver(line, place, now);
+  }
+
+  void release(Hold hold, long now) {
+    if (hold.state != State.HELD) {
+      return;
+    }
+    Line line = requireNonNull(hold.line);
+    Place place = requireNonNull(line.place);
+    hold.line = null;
+    line.holder = null;
+    if (line.first != null
+        && now - place.turnEndNanos < 0
+        && place.handOvers + 1 < TOKENS_PER_STAMP) {
+      hold.state = State.CLOSED;
+      place.handOvers++;
+      handOver(line, place, now);
+    } else {
+      hold.state = State.CLOSING;
+      place.closer = hold;
+      places.leave(place);
+      rejoin(line, place.demand);
+    }
+  }
+
+  void lose(Hold hold, LossReason reason) {
+    if (hold.state != State.HELD) {
+      return;
+    }
+    Line line = requireNonNull(hold.line);
+    Place place = requireNonNull(line.place);
+    hold.line = null;
+    hold.loss = reason;
+    hold.state = State.LOST;
+    line.holder = null;
+    place.line = null;
+    rejoin(line, place.demand);
+    effect(() -> hold.listener.lost(() -> told.accept(place)));
+  }
+
+  void lose(@Nullable Place place, LossReason reason) {
+    if (place != null && place.line != null && place.line.holder != null) {
+      lose(place.line.holder, reason);
+    }
+  }
+
+  void loseAll(LossReason reason) {
+    places.all().forEach(place -> lose(place, reason));
+  }
+
+  private void handOver(Line line, Place place, long now) {
+    Hold next = requireNonNull(line.first);
+    line.remove(next);
+    waiting--;
+    line.holder = next;
+    next.token = place.stamp * TOKENS_PER_STAMP + place.handOvers;
+    next.sinceNanos = now;
+    next.state = State.HELD;
+    effect(next.listener::wake);
+  }
+
+  /** The line has given up its place: it takes a new one if anyone is left in it. */
+  private void rejoin(Line line, Demand demand) {
+    if (line.first != null) {
+      line.place = places.open(demand, false, line);
+    } else if (demand.sharesTurn) {
+      sharedLines.remove(demand.name, line);
+    }
+  }
+
+  private void stepOut(Hold hold) {
+    Line line = requireNonNull(hold.line);
+    line.remove(hold);
+    hold.line = null;
+    waiting--;
+    if (line.first == null && line.holder == null) {
+      places.leave(requireNonNull(line.place));
+      rejoin(line, hold.demand);
+    }
+  }
+
+  private void end(Hold hold, Refusal refusal) {
+    hold.refusal = refusal;
+    hold.state = State.REFUSED;
+    effect(hold.listener::wake);
+  }
+
+  private void gone(Place place) {
+    Hold closer = place.closer;
+    if (closer != null) {
+      place.closer = null;
+      closer.state = State.CLOSED;
+      effect(closer.listener::wake);
+    }
+  }
+
+  private void effect(Runnable effect) {
+    if (effects == null) {
+      effects = new ArrayList<>();
+    }
+    effects.add(effect);
+  }
+
+  /** What has to happen because of the events so far, to be run outside the monitor. */
+  List<Runnable> takeEffects() {
+    List<Runnable> taken = effects;
+    effects = null;
+    return taken == null ? List.of() : taken;
+  }
+
+  boolean hasWaiters() {
+    return waiting > 0;
+  }
+
+  void shrink() {
+    places.shrink();
+    if (grewLarge && sharedLines.isEmpty()) {
+      grewLarge = false;
+      sharedLines = new HashMap<>();
+    }
+  }
+}

@@ -1,0 +1,347 @@
+package dev.baton.engine.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Call;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.lane.Source;
+import dev.baton.engine.table.Batch.Verb;
+import dev.baton.lock.LossReason;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * One shard of the lock table, as this client sees it. Callers, replies, messages and the clock all
+ * come through one method, event(), which orders them under one monitor.
+ *
+ * I1. Every event first checks whether trust has run out, so none acts on a hold that is over.
+ * I2. A reply or a message counts only for the identity that it names.
+ * I3. Nothing inside the monitor blocks, wakes a thread or runs users' code.
+ */
+public final class Table implements Source {
+  private enum Phase {
+    OPEN,
+    CLOSING,
+    LEAVING,
+    LEFT
+  }
+
+  final Terms terms;
+  final byte[] key;
+  final byte[] inbox;
+
+  private final Timing timing;
+  private final boolean echoes;
+  private final LongSupplier clock;
+  private final Consumer<Effort> sender;
+  private final Session session;
+  private final Ledger ledger;
+
+  private Phase phase = Phase.OPEN;
+  private @Nullable BatonException refusal;
+  private boolean beatDue;
+  private boolean echoDue;
+  private long beatNanos;
+  private long heartbeatNanos;
+
+  /** {@code sender} is told whenever {@link #next} has something to give. */
+  Table(Terms terms, String key, boolean echoes, LongSupplier clock, Consumer<Effort> sender) {
+    this.terms = terms;
+    this.key = key.getBytes(UTF_8);
+    this.inbox = terms.inbox().getBytes(UTF_8);
+    this.timing = terms.timing();
+    this.echoes = echoes;
+    this.clock = clock;
+    this.sender = sender;
+    this.beatNanos = clock.getAsLong();
+    this.heartbeatNanos = beatNanos;
+    this.session = new Session(timing, beatNanos);
+    this.ledger = new Ledger(terms.label(), this::told);
+  }
+
+  private void event(Effort effort, LongConsumer change) {
+    List<Runnable> effects;
+    boolean send;
+    synchronized (this) {
+      long now = clock.getAsLong();
+      if (session.lapses(now)) {
+        ledger.loseAll(LossReason.EXPIRED);
+        dropIdentity();
+      }
+      change.accept(now);
+      effects = ledger.takeEffects();
+      send = hasWork();
+    }
+    for (int i = 0; i < effects.size(); i++) {
+      effects.get(i).run();
+    }
+    if (send) {
+      sender.accept(effort);
+    }
+  }
+
+  private boolean hasWork() {
+    if (session.identity == Session.NO_IDENTITY) {
+      return phase == Phase.OPEN && !session.joining;
+    }
+    return phase != Phase.LEFT && (beatDue || ledger.places.hasMail());
+  }
+
+  private void dropIdentity() {
+    session.dropIdentity();
+    ledger.places.voidAll();
+  }
+
+  // What callers do.
+
+  /** Joins the queue or, if {@code once}, takes the lock only if it is free. */
+  public void ask(Hold hold, boolean once, Effort effort) {
+    event(
+        effort,
+        now -> {
+          if (phase != Phase.OPEN) {
+            throw new IllegalStateException("cannot take " + hold.demand + ": Baton is closed");
+          }
+          ledger.ask(hold, once, now);
+        });
+  }
+
+  /** The wait is over: leaves the queue and asks once more. */
+  public void askLast(Hold hold) {
+    event(Effort.POST, now -> ledger.askLast(hold, now));
+  }
+
+  /** Ends a wait, unless it has ended already. */
+  public void refuse(Hold hold, Refusal refusal) {
+    event(Effort.POST, now -> ledger.refuse(hold, refusal));
+  }
+
+  public void release(Hold hold, Effort effort) {
+    event(
+        effort,
+        now -> {
+          endIfOverdue(hold, now);
+          ledger.release(hold, now);
+        });
+  }
+
+  /** Answers without the monitor while all is well. A "no" is final, so it goes on record. */
+  public boolean isHeld(Hold hold) {
+    if (hold.state == Hold.State.HELD) {
+      long now = clock.getAsLong();
+      if (!session.isTrusted(now) || isOverdue(hold, now)) {
+        event(Effort.POST, later -> endIfOverdue(hold, later));
+      }
+    }
+    return hold.state == Hold.State.HELD;
+  }
+
+  private static boolean isOverdue(Hold hold, long now) {
+    return hold.demand.maxHoldNanos > 0 && now - hold.endNanos >= 0;
+  }
+
+  private void endIfOverdue(Hold hold, long now) {
+    if (isOverdue(hold, now)) {
+      ledger.lose(hold, LossReason.MAX_HOLD);
+    }
+  }
+
+  private void told(Place place) {
+    event(Effort.POST, now -> ledger.places.leave(place));
+  }
+
+  // What Redis does.
+
+  @Override
+  public @Nullable Call next() {
+    Batch[] taken = new Batch[1];
+    event(Effort.POST, now -> taken[0] = hasWork() ? takeBatch(now) : null);
+    return taken[0];
+  }
+
+  private @Nullable Batch takeBatch(long now) {
+    if (session.identity == Session.NO_IDENTITY) {
+      session.joining = true;
+      return new Batch(this, Verb.JOIN, session, false, false, now);
+    }
+    if (phase == Phase.LEAVING) {
+      Verb verb = ledger.places.isEmpty() ? Verb.LEAVE : Verb.QUIT;
+      phase = Phase.LEFT;
+      return new Batch(this, verb, session, false, false, now);
+    }
+    boolean beat = beatDue;
+    Batch batch = new Batch(this, Verb.BATCH, session, beat, echoDue, now);
+    beatDue = false;
+    echoDue = false;
+    ledger.places.fill(batch);
+    return beat || !batch.isEmpty() ? batch : null;
+  }
+
+  /** Whether the outcome of a batch still matters. */
+  private boolean isCurrent(Batch batch) {
+    if (batch.verb == Verb.JOIN) {
+      session.joining = false;
+    }
+    return batch.identity == session.identity;
+  }
+
+  void answered(Batch batch, Reply reply) {
+    event(
+        Effort.POST,
+        now -> {
+          if (!isCurrent(batch)) {
+            return;
+          }
+          if (batch.verb == Verb.LEAVE || batch.verb == Verb.QUIT) {
+            dropIdentity();
+            return;
+          }
+          boolean newRound = reply.round() != session.round;
+          refusal = null;
+          session.heard(reply, batch.sentNanos);
+          apply(reply.notices(), now);
+          batch.forEach(ledger.places::confirm);
+          if (newRound) {
+            ledger.places.askAgain();
+          }
+          if (ledger.places.allClaimed()) {
+            session.confirm(batch.sentNanos, now);
+          }
+          if (session.confirmed) {
+            ledger.places.startAsking();
+          }
+        });
+  }
+
+  void unknown(Batch batch) {
+    event(
+        Effort.POST,
+        now -> {
+          if (isCurrent(batch)) {
+            dropIdentity();
+          }
+        });
+  }
+
+  void unanswered(Batch batch) {
+    event(
+        Effort.POST,
+        now -> {
+          if (isCurrent(batch)) {
+            batch.forEach((operation, place) -> ledger.places.repost(place));
+            beatDue = true;
+            phase = batch.verb == Verb.LEAVE || batch.verb == Verb.QUIT ? Phase.LEAVING : phase;
+          }
+        });
+  }
+
+  void published(long identity, List<Notice> notices) {
+    event(
+        Effort.POST,
+        now -> {
+          if (identity == session.identity) {
+            apply(notices, now);
+          }
+        });
+  }
+
+  private void apply(List<Notice> notices, long now) {
+    for (Notice notice : notices) {
+      long request = notice.request();
+      switch (notice.kind()) {
+        case Notice.GRANTED -> {
+          session.highestStamp = Math.max(session.highestStamp, notice.stamp());
+          long latestStart = session.localNanos(notice.stamp()) + timing.marginNanos() / 2;
+          ledger.granted(request, notice.stamp(), latestStart, now);
+        }
+        case Notice.BUSY -> {
+          long heldNanos = session.ageNanos(notice.stamp());
+          ledger.refuse(request, new Refusal.Busy(notice.holder(), heldNanos, notice.waiting()));
+        }
+        case Notice.RECOVERING ->
+            ledger.refuse(request, new Refusal.Recovering(session.recoveryLeftNanos));
+        case Notice.FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
+        default -> {}
+      }
+    }
+  }
+
+  @Override
+  public void refused(BatonException cause) {
+    event(
+        Effort.POST,
+        now -> {
+          refusal = cause;
+          ledger.refuseAll(new Refusal.Failed(cause));
+        });
+  }
+
+  // What the clock and the owner do.
+
+  /** Sends a heartbeat when one is due, and sooner while there may be news to fetch. */
+  void tick(boolean listening) {
+    event(
+        Effort.POST,
+        now -> {
+          boolean expectant = ledger.hasWaiters() || session.recoveryLeftNanos > 0;
+          boolean eager = session.sweeping || (expectant && !listening);
+          boolean heartbeat = now - heartbeatNanos >= timing.heartbeatNanos();
+          long sinceBeat = now - beatNanos + Timing.TICK_NANOS;
+          if (heartbeat || eager || (expectant && sinceBeat >= timing.pollNanos())) {
+            beatDue = true;
+            beatNanos = now;
+          }
+          if (heartbeat) {
+            echoDue = echoes;
+            heartbeatNanos = now;
+          }
+          ledger.shrink();
+        });
+  }
+
+  /** How long a recovery has left: 0 if locks can be had now, and -1 if Redis has yet to say. */
+  synchronized long nanosUntilReady() {
+    if (refusal != null) {
+      throw refusal;
+    }
+    return session.confirmed ? session.recoveryLeftNanos : -1;
+  }
+
+  /** Fails the waiters and ends the holds, each of which is released once its holder is told. */
+  void close() {
+    event(
+        Effort.POST,
+        now -> {
+          phase = Phase.CLOSING;
+          ledger.refuseAll(new Refusal.Failed(new BatonException("Baton was closed")));
+          ledger.loseAll(LossReason.CLOSED);
+        });
+  }
+
+  synchronized boolean isEmpty() {
+    return ledger.places.isEmpty();
+  }
+
+  void leave() {
+    event(
+        Effort.POST,
+        now -> {
+          phase = Phase.LEAVING;
+          beatDue = true;
+        });
+  }
+
+  synchronized boolean hasLeft() {
+    return session.identity == Session.NO_IDENTITY;
+  }
+
+  /** Nothing more will be sent, so nobody should wait for a confirmation. */
+  void abandon() {
+    event(Effort.POST, now -> dropIdentity());
+  }
+}

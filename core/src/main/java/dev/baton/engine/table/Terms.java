@@ -1,0 +1,12 @@
+package dev.baton.engine.table;
+
+import dev.baton.engine.Timing;
+
+/**
+ * What a client says of itself in every table that it joins.
+ *
+ * @param label how others' messages name it
+ * @param inbox the channel on which it hears of grants
+ */
+public record Terms(
+    String namespace, String label, String inbox, Timing timing, boolean skipRecovery) {}

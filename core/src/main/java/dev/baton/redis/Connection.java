@@ -1,0 +1,27 @@
+package dev.baton.redis;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One socket to one node. It never reconnects and never sends a command twice: once it has failed,
+ * Baton opens another. One thread may write while a second reads and a third closes.
+ */
+public interface Connection extends AutoCloseable {
+  /** Sends the commands, each given as its words, without waiting for their replies. */
+  void write(List<byte[][]> commands) throws IOException;
+
+  /**
+   * Waits for the oldest unread reply: a {@code byte[]}, a {@code Long}, null or a list of those.
+   *
+   * @throws ErrorReply if that reply is an error
+   * @throws IOException if the connection failed or the time ran out
+   */
+  @Nullable Object read(Duration timeout) throws IOException;
+
+  /** Closes the socket, which fails any read or write in progress. */
+  @Override
+  void close();
+}

@@ -1,0 +1,146 @@
+package dev.baton.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parsed Redis URI, the same for every adapter.
+ *
+ * @param addresses Redis nodes, or Sentinels if there is a {@code sentinelMaster}
+ */
+public record RedisUri(
+    List<Address> addresses,
+    boolean tls,
+    Credentials credentials,
+    int database,
+    @Nullable String sentinelMaster,
+    Credentials sentinelCredentials) {
+
+  // java.net.URI takes neither a list of hosts nor the passwords that people really paste.
+  private static final Pattern PARTS =
+      Pattern.compile(
+          "(?:(?<scheme>[A-Za-z+-]+)://)?(?:(?<login>.*)@)?(?<hosts>[^/?#]*)"
+              + "(?:/(?<database>[^?#]*))?(?:\\?(?<query>[^#]*))?(?:#(?<fragment>.*))?",
+          Pattern.DOTALL);
+  private static final Pattern SCHEME = Pattern.compile("(?:redis|valkey)(s)?(-sentinel)?");
+  private static final Pattern HOST =
+      Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<name>[\\w.-]+))(?::(?<port>.*))?");
+
+  public RedisUri {
+    addresses = List.copyOf(addresses);
+  }
+
+  /**
+   * Reads {@code redis://user:password@host:port/db}, {@code rediss://...}, {@code
+   * redis-sentinel://h1,h2?sentinelMasterId=name} or {@code host:port}.
+   *
+   * @throws IllegalArgumentException with the cause, but no part of the text: any may be a password
+   */
+  public static RedisUri parse(String text) {
+    Matcher parts = PARTS.matcher(requireNonNull(text, "uri must not be null").strip());
+    Matcher scheme = SCHEME.matcher(parts.matches() ? schemeOf(parts) : "");
+    if (!scheme.matches()) {
+      throw bad("the scheme must be redis, rediss, redis-sentinel or rediss-sentinel");
+    }
+    boolean sentinel = scheme.group(2) != null;
+    Map<String, String> options = options(parts.group("query"));
+    String master = null;
+    Credentials sentinelLogin = new Credentials(null, null);
+    if (sentinel) {
+      master =
+          options.containsKey("sentinelMasterId")
+              ? options.remove("sentinelMasterId")
+              : parts.group("fragment");
+      if (master == null || master.isBlank()) {
+        throw bad("a Sentinel URI needs the primary's name, as in ?sentinelMasterId=mymaster");
+      }
+      sentinelLogin =
+          new Credentials(options.remove("sentinelUsername"), options.remove("sentinelPassword"));
+    }
+    if (!options.isEmpty() || (!sentinel && parts.group("fragment") != null)) {
+      throw bad(
+          "unknown option; only redis-sentinel:// takes any, namely sentinelMasterId,"
+              + " sentinelUsername and sentinelPassword");
+    }
+    String database = requireNonNullElse(parts.group("database"), "");
+    return new RedisUri(
+        addresses(parts.group("hosts"), sentinel ? 26379 : 6379),
+        scheme.group(1) != null,
+        login(requireNonNullElse(parts.group("login"), "")),
+        database.isEmpty() ? 0 : number(database, "database", 0, 999_999),
+        master,
+        sentinelLogin);
+  }
+
+  private static String schemeOf(Matcher parts) {
+    return requireNonNullElse(parts.group("scheme"), "redis").toLowerCase(Locale.ROOT);
+  }
+
+  private static List<Address> addresses(String hosts, int defaultPort) {
+    List<Address> addresses = new ArrayList<>();
+    for (String each : hosts.split(",", -1)) {
+      Matcher host = HOST.matcher(each.strip());
+      if (!host.matches()) {
+        throw bad(each.isBlank() ? "the host is missing" : "the host is not a name or an address");
+      }
+      String port = host.group("port");
+      addresses.add(
+          new Address(
+              requireNonNullElse(host.group("name"), host.group("ipv6")),
+              port == null ? defaultPort : number(port, "port", 1, 65_535)));
+    }
+    return addresses;
+  }
+
+  /** As in redis-cli, a login with no colon is a password. */
+  private static Credentials login(String login) {
+    int colon = login.indexOf(':');
+    String password = login.substring(colon + 1);
+    return new Credentials(
+        colon > 0 ? decode(login.substring(0, colon)) : null,
+        password.isEmpty() ? null : decode(password));
+  }
+
+  private static Map<String, String> options(@Nullable String query) {
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (query != null && !query.isEmpty()) {
+      for (String option : query.split("&", -1)) {
+        String[] pair = option.split("=", 2);
+        options.put(pair[0].strip(), pair.length == 2 ? decode(pair[1]) : "");
+      }
+    }
+    return options;
+  }
+
+  private static int number(String digits, String what, int least, int most) {
+    int number = digits.matches("\\d{1,6}") ? Integer.parseInt(digits) : -1;
+    if (number < least || number > most) {
+      throw bad("the " + what + " must be a number from " + least + " to " + most);
+    }
+    return number;
+  }
+
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException quotesThePassword) {
+      throw bad("write a % in a user, password or option as %25");
+    }
+  }
+
+  private static IllegalArgumentException bad(String cause) {
+    return new IllegalArgumentException(
+        "bad Redis URI: " + cause + " (the form is redis://user:password@host:port/database)");
+  }
+}

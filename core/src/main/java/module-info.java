@@ -1,0 +1,10 @@
+/** Distributed locks on Redis. Start at {@link dev.baton.Baton}. */
+module dev.baton {
+  requires transitive org.jspecify;
+
+  exports dev.baton;
+  exports dev.baton.lock;
+  exports dev.baton.redis;
+
+  uses dev.baton.redis.Connector.Provider;
+}

@@ -1,0 +1,171 @@
+-- One queue serves every kind of lock: a request is admitted when it is first in line and its
+-- weight fits the capacity. Holders lie in the lock's own field, and waiters form a linked list
+-- with a field each, so a hand-off costs the same however many wait.
+-- A ticket is a member's identity followed by its request number.
+
+local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
+local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
+local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, longest hold; the lock's field
+local NOBODY = '\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0'
+
+-- The lock that is open. The functions below work on it.
+local field, capacity, used, waiting, first, last, holders
+
+local function open(lockField)
+  local value = get(lockField)
+  field, first, last = lockField, NOBODY, NOBODY
+  if not value then
+    capacity, used, waiting, holders = 0, 0, 0, ''
+    return
+  end
+  capacity, used, waiting = unpacked(LOCK, value)
+  if waiting > 0 then
+    first, last, holders = sub(value, 13, 28), sub(value, 29, 44), sub(value, 45)
+  else
+    holders = sub(value, 13)
+  end
+end
+
+local function save()
+  if waiting > 0 then
+    put(field, pack(LOCK, capacity, used, waiting) .. first .. last .. holders)
+  else
+    put(field, used > 0 and pack(LOCK, capacity, used, 0) .. holders)
+  end
+end
+
+local function findHolder(ticket)
+  local at = 0
+  repeat
+    at = string.find(holders, ticket, at + 1, true)
+  until not at or at % HOLDER_SIZE == 1
+  return at
+end
+
+local function addHolder(ticket, weight, stamp, longestHold)
+  holders = holders .. pack(HOLDER, ticket, weight, stamp, stamp + longestHold)
+  used = used + weight
+  return stamp
+end
+
+local function removeHolder(at)
+  used = used - unpacked('>I4', holders, at + 16)
+  holders = used == 0 and '' or sub(holders, 1, at - 1) .. sub(holders, at + HOLDER_SIZE)
+end
+
+-- Removes holders that are gone, and returns when the first of the others expires.
+local function pruneHolders()
+  local soonest = NEVER
+  for at = #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
+    local ticket, _, _, expiry = unpacked(HOLDER, holders, at)
+    if expiry < horizon or not get('c' .. sub(ticket, 1, 8)) then
+      removeHolder(at)
+    elseif expiry < soonest then
+      soonest = expiry
+    end
+  end
+  return soonest
+end
+
+-- Makes two tickets neighbours in the queue. Either may be NOBODY.
+local function link(before, after)
+  if before == NOBODY then
+    first = after
+  else
+    local value = get('w' .. before)
+    put('w' .. before, sub(value, 1, 16) .. after .. sub(value, 33))
+  end
+  if after == NOBODY then
+    last = before
+  else
+    put('w' .. after, before .. sub(get('w' .. after), 17))
+  end
+end
+
+local function removeWaiter(ticket)
+  local value = waiting > 0 and get('w' .. ticket)
+  if value then
+    link(sub(value, 1, 16), sub(value, 17, 32))
+    put('w' .. ticket, false)
+    waiting = waiting - 1
+  end
+end
+
+-- Grants to the waiters at the front for as long as they fit, and passes over the dead.
+local function advance()
+  while waiting > 0 do
+    local ticket, member = first, sub(first, 1, 8)
+    if get('c' .. member) then
+      local _, _, weight, longestHold = unpacked(WAITER, get('w' .. ticket))
+      if used + weight > capacity then
+        nextAlarm = math.min(nextAlarm, pruneHolders())
+      end
+      if used + weight > capacity or recoveryStart > 0 then
+        return
+      end
+      local stamp = addHolder(ticket, weight, newStamp(), longestHold)
+      mail(member, pack(NOTICE, 'g', sub(ticket, 9), stamp))
+    end
+    removeWaiter(ticket)
+  end
+end
+
+-- Returns the stamp if the ticket holds the lock now. Asking twice changes nothing.
+local function acquire(ticket, weight, longestHold, mayWait)
+  if used > 0 or waiting > 0 then
+    if used + weight > capacity then
+      pruneHolders()
+    end
+    advance()
+    local at = findHolder(ticket)
+    if at then
+      return (unpacked('>d', holders, at + 20))
+    end
+  end
+  if waiting == 0 and used + weight <= capacity and recoveryStart == 0 then
+    return addHolder(ticket, weight, newStamp(), longestHold)
+  end
+  if mayWait and not (waiting > 0 and get('w' .. ticket)) then
+    put('w' .. ticket, pack(WAITER, last, NOBODY, weight, longestHold) .. field)
+    link(last, ticket)
+    last, waiting = ticket, waiting + 1
+    if waiting == 1 then
+      advance() -- sets the alarm
+    end
+  end
+end
+
+local function drop(ticket)
+  local at = findHolder(ticket)
+  if at then
+    removeHolder(at)
+  else
+    removeWaiter(ticket)
+  end
+  advance()
+end
+
+-- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose
+-- claims do not fit together, the one with the higher stamp stays.
+local function reclaim(ticket, weight, stamp, longestHold)
+  if findHolder(ticket) then
+    return true
+  elseif recoveryStart == 0 then
+    return false
+  end
+  lastStamp = math.max(lastStamp, stamp)
+  pruneHolders()
+  for at = #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
+    local rival, _, rivalStamp = unpacked(HOLDER, holders, at)
+    if used + weight > capacity and sub(rival, 1, 8) ~= me then
+      if rivalStamp > stamp then
+        return false
+      end
+      removeHolder(at)
+      mail(sub(rival, 1, 8), pack(NOTICE, 'f', sub(rival, 9), 0))
+    end
+  end
+  addHolder(ticket, weight, stamp, longestHold)
+  return true
+end
+

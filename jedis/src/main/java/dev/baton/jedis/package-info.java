@@ -1,0 +1,5 @@
+/** Baton on Jedis. */
+@NullMarked
+package dev.baton.jedis;
+
+import org.jspecify.annotations.NullMarked;

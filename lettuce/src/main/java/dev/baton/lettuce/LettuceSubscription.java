@@ -1,0 +1,55 @@
+package dev.baton.lettuce;
+
+import dev.baton.redis.Subscription;
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** One Lettuce pub/sub connection. Messages are passed on from its event loop. */
+final class LettuceSubscription implements Subscription {
+  private final StatefulRedisPubSubConnection<byte[], byte[]> lettuce;
+  private final Duration timeout;
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final AtomicBoolean closing = new AtomicBoolean(); // Lettuce warns of a second close.
+
+  LettuceSubscription(StatefulRedisPubSubConnection<byte[], byte[]> lettuce, Duration timeout) {
+    this.lettuce = lettuce;
+    this.timeout = timeout;
+  }
+
+  @Override
+  public void listen(byte[] channel, Runnable subscribed, Consumer<byte[]> listener)
+      throws IOException {
+    lettuce.addListener(
+        new RedisConnectionStateListener() {
+          @Override
+          public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
+            ended.complete(null);
+          }
+        });
+    lettuce.addListener(
+        new RedisPubSubAdapter<>() {
+          @Override
+          public void message(byte[] channel, byte[] message) {
+            listener.accept(message);
+          }
+        });
+    Outcomes.await(lettuce.async().subscribe(channel), timeout);
+    subscribed.run();
+    ended.join();
+  }
+
+  @Override
+  public void close() {
+    ended.complete(null);
+    if (closing.compareAndSet(false, true)) {
+      var unused = lettuce.closeAsync();
+    }
+  }
+}
