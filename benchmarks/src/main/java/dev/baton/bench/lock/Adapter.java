@@ -1,0 +1,30 @@
+package dev.baton.bench.lock;
+
+import dev.baton.Baton;
+import dev.baton.jedis.JedisConnector;
+import dev.baton.lettuce.LettuceConnector;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Baton on each Redis client, with its defaults and every safety feature on. */
+enum Adapter {
+  JEDIS("baton-jedis"),
+  LETTUCE("baton-lettuce");
+
+  final String label;
+
+  Adapter(String label) {
+    this.label = label;
+  }
+
+  static List<String> labels() {
+    return Stream.of(values()).map(adapter -> adapter.label).toList();
+  }
+
+  /** All share the default namespace, so only the first connection of a run waits out a lease. */
+  Baton connect(String uri) {
+    return Baton.builder()
+        .connector(this == JEDIS ? JedisConnector.of(uri) : LettuceConnector.of(uri))
+        .build();
+  }
+}
