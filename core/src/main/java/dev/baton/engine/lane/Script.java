@@ -10,13 +10,14 @@ import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 
 /** A Lua script, joined from source files that lie beside a class. */
 public final class Script {
   final byte[] source;
   final byte[] sha;
 
-  public Script(Class<?> beside, String... files) {
+  public Script(Class<?> beside, List<String> files) {
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
     for (String file : files) {
       try (InputStream in = requireNonNull(beside.getResourceAsStream(file), file)) {

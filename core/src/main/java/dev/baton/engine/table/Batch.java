@@ -15,8 +15,9 @@ import java.util.function.BiConsumer;
 
 /** One run of the table's script, and the writing of its arguments. batch.lua reads them. */
 final class Batch implements Call {
-  private static final Script SCRIPT =
-      new Script(Batch.class, "store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
+  static final List<String> FILES =
+      List.of("store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
+  private static final Script SCRIPT = new Script(Batch.class, FILES);
 
   enum Verb {
     JOIN('j'),
