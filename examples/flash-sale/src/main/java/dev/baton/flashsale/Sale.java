@@ -1,5 +1,7 @@
 package dev.baton.flashsale;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -8,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 
@@ -15,8 +18,9 @@ import java.util.function.ToLongFunction;
 final class Sale {
   static final List<String> SELLERS = List.of("seller-1", "seller-2");
 
-  private final String namespace = "flash-sale-" + UUID.randomUUID();
+  private final String namespace = "flash-sale-" + UUID.randomUUID().toString().substring(0, 8);
   private final Map<String, Process> living = new ConcurrentHashMap<>();
+  private final CompletableFuture<Boolean> cleanedUp = new CompletableFuture<>();
   private final Options options;
   private final String uri;
   private final PrintStream out;
@@ -32,16 +36,17 @@ final class Sale {
   static Report hold(Options options, String uri, PrintStream out)
       throws IOException, InterruptedException {
     Sale sale = new Sale(options, uri, out);
+    Runtime.getRuntime().addShutdownHook(new Thread(sale::abort));
     try (Shop shop = sale.shop) {
       shop.stockUp(options.items);
-      Thread onCtrlC = new Thread(sale::cleanUp);
-      Runtime.getRuntime().addShutdownHook(onCtrlC);
       try {
         return sale.run();
       } finally {
-        Runtime.getRuntime().removeShutdownHook(onCtrlC);
-        sale.cleanUp();
+        sale.killSellers();
+        shop.clear();
       }
+    } finally {
+      sale.cleanedUp.complete(true);
     }
   }
 
@@ -127,9 +132,14 @@ final class Sale {
         });
   }
 
-  private void cleanUp() {
+  /** On Ctrl-C: without sellers the sale ends, and the JVM stays until it has cleaned up. */
+  private void abort() {
+    killSellers();
+    cleanedUp.completeOnTimeout(false, 5, SECONDS).join();
+  }
+
+  private void killSellers() {
     living.values().forEach(Sale::kill);
-    shop.clear();
   }
 
   private static void kill(Process process) {
