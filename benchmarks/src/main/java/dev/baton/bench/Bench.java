@@ -46,7 +46,7 @@ public final class Bench implements Callable<Integer> {
       names = "--warm-up",
       paramLabel = "S",
       description = "The longest wait for the JIT to settle, each. Default: ${DEFAULT-VALUE}.")
-  private double warmUpSeconds = 4;
+  private double warmUpSeconds = 6;
 
   @Option(
       names = {"-h", "--help"},
