@@ -58,6 +58,6 @@ final class LettuceConnection implements Connection {
 
   @Override
   public void close() {
-    var unused = lettuce.closeAsync();
+    Outcomes.close(lettuce);
   }
 }

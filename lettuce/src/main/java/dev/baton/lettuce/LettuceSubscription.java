@@ -47,9 +47,9 @@ final class LettuceSubscription implements Subscription {
 
   @Override
   public void close() {
-    ended.complete(null);
     if (closing.compareAndSet(false, true)) {
-      var unused = lettuce.closeAsync();
+      Outcomes.close(lettuce);
+      ended.complete(null);
     }
   }
 }

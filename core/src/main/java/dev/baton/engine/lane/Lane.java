@@ -33,10 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane implements AutoCloseable {
   private static final int MOST_FLIGHTS = 8;
-  private static final long FLIGHT_GAP_NANOS = MICROSECONDS.toNanos(Long.getLong("gap", 100));
+
+  private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
+  private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(50);
   private static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
 
-  private record Flight(List<Route> routes, List<Call> calls) {}
+  private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
   /** The state of one connection, so that a thread still busy with a dead one harms no other. */
   private static final class Pipe {
@@ -45,6 +47,7 @@ final class Lane implements AutoCloseable {
     boolean writing;
     boolean reading;
     long wroteNanos;
+    long roundTripNanos;
     @Nullable BatonException broken;
 
     Pipe(Link link) {
@@ -57,7 +60,17 @@ final class Lane implements AutoCloseable {
 
     boolean hasRoom(long now) {
       return isIdle()
-          || (!writing && unread.size() < MOST_FLIGHTS && now - wroteNanos >= FLIGHT_GAP_NANOS);
+          || (!writing && unread.size() < MOST_FLIGHTS && now - wroteNanos >= gapNanos());
+    }
+
+    /** On a short link the processors are the limit, so batches should be few and large. */
+    long gapNanos() {
+      return roundTripNanos < SHORT_LINK_NANOS ? SHORT_LINK_NANOS : LONG_LINK_GAP_NANOS;
+    }
+
+    /** Follows the quickest recent flights, which waited behind nothing. */
+    void landed(long nanos) {
+      roundTripNanos = Math.min(nanos, roundTripNanos + 200);
     }
   }
 
@@ -172,7 +185,9 @@ final class Lane implements AutoCloseable {
 
   /** Sends what the routes have. Returns whether work is left that nobody is about to do. */
   private boolean write(Pipe pipe, List<Route> routes) {
-    Flight flight = new Flight(new ArrayList<>(routes.size()), new ArrayList<>(routes.size()));
+    Flight flight =
+        new Flight(
+            new ArrayList<>(routes.size()), new ArrayList<>(routes.size()), System.nanoTime());
     for (Route route : routes) {
       Call call = route.source.next();
       if (call != null) {
@@ -220,6 +235,9 @@ final class Lane implements AutoCloseable {
     }
     synchronized (this) {
       pipe.reading = false;
+      if (flight != null) {
+        pipe.landed(System.nanoTime() - flight.wroteNanos);
+      }
       return isNeglected(pipe);
     }
   }

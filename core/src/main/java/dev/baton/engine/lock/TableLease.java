@@ -26,6 +26,11 @@ final class TableLease implements Lease, Hold.Listener {
   final Shard shard;
   final Hold hold;
 
+  /** The thread that waits for the grant, if one does. */
+  volatile @Nullable Thread blocked;
+
+  volatile boolean isNext;
+
   private final Threads threads;
 
   // Guarded by the hold's monitor, which users cannot reach.
@@ -60,6 +65,15 @@ final class TableLease implements Lease, Hold.Listener {
     }
     if (taken != null) {
       taken.run();
+    }
+  }
+
+  @Override
+  public void standBy() {
+    Thread thread = blocked;
+    if (thread != null && StandBy.pays()) {
+      isNext = true;
+      LockSupport.unpark(thread);
     }
   }
 

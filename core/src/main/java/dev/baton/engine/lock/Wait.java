@@ -71,16 +71,21 @@ final class Wait {
   void block(boolean interruptible) {
     Thread thread = Thread.currentThread();
     lease.onWake(() -> Parking.unparkOther(thread));
+    lease.blocked = thread;
     shard.table.ask(hold, askedLast, Effort.CARRY);
     boolean interrupted = false;
     while (hold.state() == State.WAITING) {
       interrupted |= Thread.interrupted();
       if (interrupted && interruptible) {
         shard.table.refuse(hold, new Refusal.Withdrawn());
+      } else if (lease.isNext) {
+        lease.isNext = false;
+        StandBy.await(hold);
       } else {
         LockSupport.parkNanos(lease, step());
       }
     }
+    lease.blocked = null;
     if (interrupted) {
       thread.interrupt();
     }

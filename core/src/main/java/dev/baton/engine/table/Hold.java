@@ -18,6 +18,9 @@ public final class Hold {
     CLOSED
   }
 
+  /** A hold shorter than this makes it worth keeping the next caller awake. */
+  public static final long QUICK_NANOS = 500_000;
+
   public final Demand demand;
   final Listener listener;
 
@@ -41,6 +44,9 @@ public final class Hold {
   public interface Listener {
     /** The hold is no longer WAITING, or no longer CLOSING. */
     void wake();
+
+    /** A hint that the hold is next, behind holders that have been quick. */
+    default void standBy() {}
 
     /** The hold is LOST. Its place in Redis is kept until {@code told} is run, or expires. */
     void lost(Runnable told);

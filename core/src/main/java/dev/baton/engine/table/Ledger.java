@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
   static final int MOST_WAITERS = 100_000;
-  static final long TURN_NANOS = MILLISECONDS.toNanos(Long.getLong("turn", 5));
+  static final long TURN_NANOS = MILLISECONDS.toNanos(5);
   static final int TOKENS_PER_STAMP = 1024;
 
   final Places places = new Places(this::gone);
@@ -137,6 +137,9 @@ final class Ledger {
       hold.state = State.CLOSED;
       place.handOvers++;
       handOver(line, place, now);
+      if (line.first != null && now - hold.sinceNanos < Hold.QUICK_NANOS) {
+        effect(line.first.listener::standBy);
+      }
     } else {
       hold.state = State.CLOSING;
       place.closer = hold;
