@@ -1,5 +1,7 @@
 package dev.baton.lock;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
 import dev.baton.RedisUnavailableException;
@@ -48,6 +50,7 @@ public interface DistributedLock {
   /** Like {@link #call}, for a body with no result. */
   default <X extends Exception> void run(Duration wait, Run<X> body)
       throws X, InterruptedException {
+    requireNonNull(body, "body must not be null");
     call(
         wait,
         lease -> {
