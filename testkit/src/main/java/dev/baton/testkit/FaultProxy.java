@@ -106,9 +106,14 @@ public final class FaultProxy implements AutoCloseable {
     faults.delayNanos = oneWay.toNanos();
   }
 
-  /** Each script call runs twice, and the client gets the second reply, as after a retry. */
+  /** Each script call runs twice, and the client gets the first reply. */
   public void duplicateRequests() {
     faults.scripts = Faults.Scripts.DUPLICATE;
+  }
+
+  /** Every other script call loses its reply and runs again: the client gets the second reply. */
+  public void retryRequests() {
+    faults.scripts = Faults.Scripts.RETRY;
   }
 
   /** Script calls get through, and a copy of each is kept for {@link #deliverLate}. */

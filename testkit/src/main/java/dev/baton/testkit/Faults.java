@@ -9,6 +9,7 @@ final class Faults {
   enum Scripts {
     PASS,
     DUPLICATE,
+    RETRY,
     COPY,
     HOLD
   }

@@ -31,6 +31,7 @@ final class Link {
   // Each of these belongs to the one thread that reads its direction.
   private long requests;
   private long replies;
+  private boolean retried;
   private boolean requestLost;
   private boolean replyLost;
 
@@ -94,8 +95,15 @@ final class Link {
       switch (faults.scripts) {
         case PASS -> {}
         case DUPLICATE -> {
-          surplusReplies.add(requests);
+          surplusReplies.add(requests + 1);
           forward(request);
+        }
+        case RETRY -> {
+          retried = !retried;
+          if (retried) {
+            surplusReplies.add(requests);
+            forward(request);
+          }
         }
         case COPY -> keep(request);
         case HOLD -> {

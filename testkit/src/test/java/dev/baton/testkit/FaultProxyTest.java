@@ -57,9 +57,16 @@ class FaultProxyTest {
   @Test
   void duplicateRunsTwiceAndIsAnsweredOnce() {
     proxy.duplicateRequests();
-    assertThat(client.eval(COUNT)).isEqualTo(2L);
-    assertThat(client.eval(COUNT)).isEqualTo(4L);
+    assertThat(client.eval(COUNT)).isEqualTo(1L);
+    assertThat(client.eval(COUNT)).isEqualTo(3L);
     assertThat(proxy.scriptCalls()).isEqualTo(2);
+  }
+
+  @Test
+  void everyOtherRequestIsAnsweredByItsRetry() {
+    proxy.retryRequests();
+    assertThat(List.of(client.eval(COUNT), client.eval(COUNT), client.eval(COUNT)))
+        .containsExactly(2L, 3L, 5L);
   }
 
   @Test
