@@ -148,19 +148,20 @@ public abstract class Scenario {
     eventually().untilAsserted(() -> assertThat(entries()).as("locks and waiters left").isEmpty());
   }
 
+  private long waiters() {
+    return entries().stream().filter(field -> field.startsWith("w")).count();
+  }
+
   /** Waits until Redis has this many places in its queues. */
-  protected final void awaitWaiters(int count) {
-    eventually()
-        .untilAsserted(
-            () -> assertThat(entries()).filteredOn(field -> field.startsWith("w")).hasSize(count));
+  protected final void awaitWaiters(long count) {
+    eventually().untilAsserted(() -> assertThat(waiters()).as("waiters").isEqualTo(count));
   }
 
   /** Asks for the lock, and returns once the request has its place in Redis. */
   protected final CompletableFuture<Lease> enqueue(DistributedLock lock) {
-    List<String> before = entries();
+    long before = waiters();
     CompletableFuture<Lease> request = lock.acquireAsync(LONG);
-    eventually()
-        .until(() -> entries().stream().anyMatch(f -> f.startsWith("w") && !before.contains(f)));
+    awaitWaiters(before + 1);
     return request;
   }
 

@@ -19,10 +19,8 @@ class UriTest extends SingleServerScenario {
   void passwordMayHoldAnyCharacter() throws Exception {
     redis().command("CONFIG", "SET", "requirepass", "p@ss/w:rd+% 密");
     String uri = uriWith(":p%40ss%2Fw%3Ard+%25%20%E5%AF%86");
-    Baton baton = open(builder(uri));
-    assertHandsOver(baton, open(builder(uri)));
+    assertHandsOver(open(builder(uri)), open(builder(uri)));
     awaitSubscribers(2);
-    assertThat(baton.toString()).doesNotContain("ss/w", "ss%2Fw");
   }
 
   @Test

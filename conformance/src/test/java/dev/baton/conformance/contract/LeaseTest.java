@@ -199,5 +199,6 @@ class LeaseTest extends Contract {
             });
     assertThat(closed.await(LONG.toSeconds(), SECONDS)).isTrue();
     assertLost(other, LossReason.CLOSED);
+    assertFree(connect().lock(NAME));
   }
 }

@@ -129,8 +129,11 @@ class ThreadBoundTest extends Contract {
         Task.call(
             () -> {
               lock.lock();
-              lock.unlock();
-              return Thread.interrupted();
+              try {
+                return Thread.currentThread().isInterrupted();
+              } finally {
+                lock.unlock();
+              }
             });
     awaitWaiters(1);
     CompletableFuture<Lease> behind = enqueue(connect().lock(NAME));

@@ -111,7 +111,7 @@ class OutageTest extends SingleServerScenario {
     network.silence();
     Stopwatch stopwatch = new Stopwatch();
     baton.close();
-    assertThat(stopwatch.elapsed()).isLessThan(Duration.ofSeconds(5));
+    assertThat(stopwatch.elapsed()).isLessThan(MARGIN);
     assertLost(lease, LossReason.CLOSED);
     connect(LEASE).lock(NAME).acquire(LONG).close();
   }

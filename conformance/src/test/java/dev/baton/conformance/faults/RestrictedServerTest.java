@@ -27,29 +27,18 @@ class RestrictedServerTest extends SingleServerScenario {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"-wait", "-config", "-@pubsub", "resetchannels", "-@dangerous", "-client"})
-  void locksWorkWithoutTheseRights(String rule) throws Exception {
-    redis()
-        .command(
-            "ACL",
-            "SETUSER",
-            "app",
-            "on",
-            ">secret",
-            "~" + NAMESPACE + ":*",
-            "allchannels",
-            "+@all",
-            rule);
-    String uri = uriWith("app:secret");
+      strings = {"-wait", "-config", "-client", "-@pubsub", "resetchannels", "-@dangerous +info"})
+  void locksWorkWithoutTheseRights(String rules) throws Exception {
+    String uri = uriOfUserWith(rules);
     assertHandsOver(open(builder(uri)), open(builder(uri)));
   }
 
-  @Test
-  void userWhoMayNotRunScriptsIsToldSo() {
-    redis().command("ACL", "SETUSER", "app", "on", ">secret", "~*", "+@all", "-@scripting");
-    assertThatThrownBy(() -> open(builder(uriWith("app:secret"))))
+  @ParameterizedTest
+  @ValueSource(strings = {"eval", "info"})
+  void commandThatBatonNeedsIsNamedWhenDenied(String command) {
+    assertThatThrownBy(() -> open(builder(uriOfUserWith("-" + command))))
         .isExactlyInstanceOf(BatonException.class)
-        .hasMessageContaining("permission");
+        .hasMessageContainingAll("permission", command);
   }
 
   @Test
@@ -61,5 +50,11 @@ class RestrictedServerTest extends SingleServerScenario {
     throughout(LEASE.plus(BRIEF), lease::ensureHeld);
     lease.close();
     resultOf(waiter).close();
+  }
+
+  private String uriOfUserWith(String rules) {
+    String user = "ACL SETUSER app on >secret ~" + NAMESPACE + ":* allchannels +@all " + rules;
+    redis().command(user.split(" "));
+    return uriWith("app:secret");
   }
 }

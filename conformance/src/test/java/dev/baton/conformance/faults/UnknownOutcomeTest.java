@@ -23,6 +23,17 @@ class UnknownOutcomeTest extends SingleServerScenario {
   void requestsDeliveredTwiceChangeNothingMore() throws Exception {
     FaultProxy network = newNetwork();
     network.duplicateRequests();
+    assertLocksWorkOver(network);
+  }
+
+  @Test
+  void requestsRetriedAfterALostReplyChangeNothingMore() throws Exception {
+    FaultProxy network = newNetwork();
+    network.retryRequests();
+    assertLocksWorkOver(network);
+  }
+
+  private void assertLocksWorkOver(FaultProxy network) throws Exception {
     Baton a = connect(network);
     Baton b = connect(network);
     assertFree(a.lock(NAME));
