@@ -149,7 +149,7 @@ public final class FaultProxy implements AutoCloseable {
     faults.clear();
     if (listener.isClosed() && !closed) {
       try {
-        listener = Loopback.listen(port);
+        listener = Loopback.listenAgain(port);
       } catch (IOException e) {
         throw new UncheckedIOException("could not listen on port " + port + " again", e);
       }

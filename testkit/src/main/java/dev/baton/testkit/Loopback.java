@@ -1,11 +1,13 @@
 package dev.baton.testkit;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Sockets on 127.0.0.1. Ports are taken in turn from below the range that the system hands out, so
@@ -40,8 +42,22 @@ final class Loopback {
     }
   }
 
-  static ServerSocket listen(int port) throws IOException {
+  private static ServerSocket listen(int port) throws IOException {
     return new ServerSocket(port, 512, address());
+  }
+
+  /** A process that is being started holds copies of this JVM's sockets, closed since or not. */
+  static ServerSocket listenAgain(int port) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return listen(port);
+      } catch (BindException stillHeld) {
+        if (attempt == 1000) {
+          throw stillHeld;
+        }
+        LockSupport.parkNanos(5_000_000);
+      }
+    }
   }
 
   static Socket connect(int port) throws IOException {

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Connection;
@@ -44,6 +46,18 @@ class FaultProxyTest {
     assertCountGetsNoReply();
     assertThatThrownBy(() -> Loopback.connect(proxy.port())).isInstanceOf(ConnectException.class);
     proxy.heal();
+    assertThat(countOnNewConnection()).isEqualTo(1L);
+  }
+
+  @Test
+  void healsWhileOtherThreadsStartProcesses() {
+    CompletableFuture<Void> starting =
+        CompletableFuture.runAsync(() -> IntStream.range(0, 50).forEach(i -> Programs.run("true")));
+    while (!starting.isDone()) {
+      proxy.refuse();
+      proxy.heal();
+    }
+    starting.join();
     assertThat(countOnNewConnection()).isEqualTo(1L);
   }
 
