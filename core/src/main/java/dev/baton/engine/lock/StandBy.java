@@ -1,0 +1,54 @@
+package dev.baton.engine.lock;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.engine.table.Hold;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/*
+ * Waking a parked thread takes longer than a quick hold does. So the caller who is next behind quick
+ * holders is woken early, and yields the processor in a loop until its turn comes.
+ *
+ * That pays only while a core is spare. On a saturated machine a yield gives away a whole time
+ * slice, for which the lock would stand idle. So standing by is suspended whenever such stalls exceed a twentieth of its time. The state is static because the cores are shared.
+ * Its updates may race, since it only guides a guess.
+ */
+final class StandBy {
+  private static final int MOST_THREADS = Runtime.getRuntime().availableProcessors() / 2;
+  private static final int TIME_PER_STALL = 20;
+  private static final long MOST_CREDIT_NANOS = MILLISECONDS.toNanos(10);
+  private static final long SUSPENSION_NANOS = MILLISECONDS.toNanos(500);
+
+  private static final AtomicInteger threads = new AtomicInteger();
+  private static volatile long creditNanos;
+  private static volatile long resumeNanos = System.nanoTime();
+
+  private StandBy() {}
+
+  static boolean pays() {
+    // One of them may be the thread that has just been handed the lock.
+    return MOST_THREADS > 0
+        && threads.get() <= MOST_THREADS
+        && System.nanoTime() - resumeNanos >= 0;
+  }
+
+  /** Returns when the wait has ended, or after the time of a quick hold. */
+  @SuppressWarnings("ThreadPriorityCheck") // Unlike a spin, it leaves the core to the holder.
+  static void await(Hold hold) {
+    threads.incrementAndGet();
+    long start = System.nanoTime();
+    long now = start;
+    long credit = creditNanos;
+    while (hold.state() == Hold.State.WAITING && now - start < Hold.QUICK_NANOS) {
+      long before = now;
+      Thread.yield();
+      now = System.nanoTime();
+      credit += now - before > Hold.QUICK_NANOS ? before - now : (now - before) / TIME_PER_STALL;
+    }
+    threads.decrementAndGet();
+    if (credit < 0) {
+      resumeNanos = now + SUSPENSION_NANOS;
+    }
+    creditNanos = Math.max(0, Math.min(credit, MOST_CREDIT_NANOS));
+  }
+}
