@@ -48,9 +48,10 @@ class UnknownOutcomeTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     network.copyRequests();
     Baton baton = connect(network);
-    assertFree(baton.lock("idle"));
     assertFree(baton.lock(NAME));
+    Lease idle = baton.lock("idle").acquire(LONG);
     network.heal();
+    idle.close();
     try (Lease lease = baton.lock(NAME).acquire(LONG)) {
       assertThat(network.deliverLate()).isGreaterThanOrEqualTo(4);
       assertThat(entries()).containsExactly("x" + NAME);
