@@ -10,17 +10,19 @@ import java.util.concurrent.atomic.AtomicInteger;
  * holders is woken early, and yields the processor in a loop until its turn comes.
  *
  * That pays only while a core is spare. On a saturated machine a yield gives away a whole time
- * slice, for which the lock would stand idle. So standing by is suspended whenever such stalls exceed a twentieth of its time. The state is static because the cores are shared.
+ * slice, for which the lock would stand idle. So standing by is suspended whenever such stalls exceed a twentieth of its time, and for longer each time that they go on. The state is static because the cores are shared.
  * Its updates may race, since it only guides a guess.
  */
 final class StandBy {
   private static final int MOST_THREADS = Runtime.getRuntime().availableProcessors() / 2;
   private static final int TIME_PER_STALL = 20;
   private static final long MOST_CREDIT_NANOS = MILLISECONDS.toNanos(10);
-  private static final long SUSPENSION_NANOS = MILLISECONDS.toNanos(500);
+  private static final long SHORTEST_SUSPENSION_NANOS = MILLISECONDS.toNanos(5);
+  private static final long LONGEST_SUSPENSION_NANOS = MILLISECONDS.toNanos(1000);
 
   private static final AtomicInteger threads = new AtomicInteger();
   private static volatile long creditNanos;
+  private static volatile long suspensionNanos = SHORTEST_SUSPENSION_NANOS;
   private static volatile long resumeNanos = System.nanoTime();
 
   private StandBy() {}
@@ -47,7 +49,10 @@ final class StandBy {
     }
     threads.decrementAndGet();
     if (credit < 0) {
-      resumeNanos = now + SUSPENSION_NANOS;
+      resumeNanos = now + suspensionNanos;
+      suspensionNanos = Math.min(2 * suspensionNanos, LONGEST_SUSPENSION_NANOS);
+    } else if (credit > MOST_CREDIT_NANOS / 2) {
+      suspensionNanos = SHORTEST_SUSPENSION_NANOS;
     }
     creditNanos = Math.max(0, Math.min(credit, MOST_CREDIT_NANOS));
   }
