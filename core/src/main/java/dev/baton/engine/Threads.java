@@ -69,7 +69,12 @@ public final class Threads implements AutoCloseable {
 
   private void callWorker() {
     if (!backlog.isEmpty() && workerOnItsWay.compareAndSet(false, true)) {
-      workers.execute(this::work);
+      try {
+        workers.execute(this::work);
+      } catch (OutOfMemoryError noThread) {
+        workerOnItsWay.set(false);
+        var unused = after(Timing.TICK_NANOS, this::callWorker);
+      }
     }
   }
 

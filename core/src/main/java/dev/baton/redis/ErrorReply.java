@@ -7,15 +7,13 @@ import org.jspecify.annotations.Nullable;
 public final class ErrorReply extends IOException {
   private static final long serialVersionUID = 1;
 
-  private final String text;
-
   public ErrorReply(@Nullable String text) {
-    super(text);
-    this.text = String.valueOf(text);
+    // An "unknown command" error quotes the arguments, which for AUTH are the password.
+    super(String.valueOf(text).replaceFirst("(?s),? with args beginning with.*", ""));
   }
 
   /** The error as Redis worded it, without the leading minus sign. */
   public String text() {
-    return text;
+    return String.valueOf(getMessage());
   }
 }

@@ -105,6 +105,9 @@ public record RedisUri(
 
   /** As in redis-cli, a login with no colon is a password. */
   private static Credentials login(String login) {
+    if (login.matches("(?is).*[?&]\\w*password=.*")) {
+      throw bad("write an @ in an option as %40");
+    }
     int colon = login.indexOf(':');
     String password = login.substring(colon + 1);
     return new Credentials(

@@ -60,6 +60,7 @@ class RedisUriTest {
     "redis://:secret@cache/first, database",
     "redis://:secret%@cache, %25",
     "redis://cache?password=secret, unknown option",
+    "redis://cache?password=top@secret, %40",
     "redis-sentinel://:secret@cache, sentinelMasterId"
   })
   void aBadUriNamesItsCauseAndNeverItsPassword(String typed, String cause) {

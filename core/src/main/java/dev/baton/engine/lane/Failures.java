@@ -5,7 +5,6 @@ import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Words;
 import dev.baton.redis.Address;
 import dev.baton.redis.ErrorReply;
-import java.io.IOException;
 import java.util.regex.Pattern;
 
 /** Sorts what goes wrong into what passes by itself and what someone has to mend. */
@@ -23,7 +22,7 @@ final class Failures {
   private Failures() {}
 
   /** A {@link RedisUnavailableException} if trying again may help. */
-  static BatonException explain(Address node, IOException failure) {
+  static BatonException explain(Address node, Throwable failure) {
     String redis = "Redis at " + node;
     if (!(failure instanceof ErrorReply reply)) {
       return new RedisUnavailableException(

@@ -65,7 +65,7 @@ public final class Inbox implements AutoCloseable {
         if (!closed) {
           opened.listen(channel, () -> listening = true, this::hear);
         }
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException | Error e) {
         Threads.LOG.log(Level.DEBUG, "Baton has no subscription, and polls instead", e);
         pauseNanos = e instanceof ErrorReply ? timing.leaseNanos() : pauseNanos;
       }

@@ -23,17 +23,18 @@ import org.jspecify.annotations.Nullable;
  *
  * A caller that finds the lane idle writes its batch and reads the reply itself. What arrives
  * meanwhile gathers in its source and leaves as one flight: a single write, with a script call for
- * each source. No timer holds a batch back. When replies are slow, further flights follow the first
- * at short intervals, so that a long link stays full.
+ * each source. No timer holds a batch back. When replies are slow, further flights follow the first, at short intervals or once enough has gathered, so that neither end waits for the other.
  *
  * I1. One thread writes at a time, and one reads; flights are read in the order written.
  * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and all the dialling.
  * I3. Every call taken from a source is answered or unanswered, once.
+ *     That holds even if a carrying thread runs out of stack or heap.
  * I4. No I/O happens, and no source is called, inside the monitor.
  */
 final class Lane implements AutoCloseable {
   private static final int MOST_FLIGHTS = 8;
 
+  private static final int ENOUGH_OFFERS = 24;
   private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
   private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(50);
   private static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
@@ -48,6 +49,10 @@ final class Lane implements AutoCloseable {
     boolean reading;
     long wroteNanos;
     long roundTripNanos;
+
+    /** How many callers have left their operation for the next flight. */
+    int offers;
+
     @Nullable BatonException broken;
 
     Pipe(Link link) {
@@ -60,7 +65,9 @@ final class Lane implements AutoCloseable {
 
     boolean hasRoom(long now) {
       return isIdle()
-          || (!writing && unread.size() < MOST_FLIGHTS && now - wroteNanos >= gapNanos());
+          || (!writing
+              && unread.size() < MOST_FLIGHTS
+              && (offers >= ENOUGH_OFFERS || now - wroteNanos >= gapNanos()));
     }
 
     /** On a short link the processors are the limit, so batches should be few and large. */
@@ -115,6 +122,7 @@ final class Lane implements AutoCloseable {
         pipe.reading |= carry;
         routes = startWriting(pipe, now);
       } else if (pipe != null && (pipe.reading || pipe.writing)) {
+        pipe.offers++;
         return; // Whoever is at work looks at the queue when done.
       }
     }
@@ -171,6 +179,7 @@ final class Lane implements AutoCloseable {
   private List<Route> startWriting(Pipe pipe, long now) {
     pipe.writing = true;
     pipe.wroteNanos = now;
+    pipe.offers = 0;
     return takeReady();
   }
 
@@ -188,21 +197,21 @@ final class Lane implements AutoCloseable {
     Flight flight =
         new Flight(
             new ArrayList<>(routes.size()), new ArrayList<>(routes.size()), System.nanoTime());
-    for (Route route : routes) {
-      Call call = route.source.next();
-      if (call != null) {
-        flight.routes.add(route);
-        flight.calls.add(call);
-      } else {
-        route.succeeded(); // It has a connection, and nothing left to retry.
+    try {
+      for (Route route : routes) {
+        Call call = route.source.next();
+        if (call != null) {
+          flight.routes.add(route);
+          flight.calls.add(call);
+        } else {
+          route.succeeded(); // It has a connection, and nothing left to retry.
+        }
       }
-    }
-    if (!flight.calls.isEmpty()) {
-      try {
+      if (!flight.calls.isEmpty()) {
         pipe.link.write(flight.calls);
-      } catch (IOException e) {
-        breakOff(pipe, Failures.explain(node, e));
       }
+    } catch (IOException | RuntimeException | Error e) {
+      breakOff(pipe, Failures.explain(node, e));
     }
     BatonException broken;
     synchronized (this) {
@@ -228,7 +237,7 @@ final class Lane implements AutoCloseable {
     for (int i = 0; flight != null && i < flight.calls.size(); i++) {
       try {
         receive(pipe, flight.routes.get(i), flight.calls.get(i));
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException | Error e) {
         fail(flight, i, breakOff(pipe, Failures.explain(node, e)));
         break;
       }
@@ -267,7 +276,7 @@ final class Lane implements AutoCloseable {
     Link link;
     try {
       link = Link.open(connector, node, DIAL_TIMEOUT);
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) {
       BatonException cause = Failures.explain(node, e);
       takeReady().forEach(route -> route.failed(cause));
       return;

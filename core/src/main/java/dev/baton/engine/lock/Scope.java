@@ -1,10 +1,14 @@
 package dev.baton.engine.lock;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.LeaseLostException;
 import dev.baton.engine.table.Demand;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +18,7 @@ final class Scope implements Lease {
   private final ThreadHolds holds;
   private final Demand demand;
   private final Lease lease;
+  private final List<Consumer<LossReason>> listeners = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   Scope(ThreadHolds holds, Demand demand, Lease lease) {
@@ -42,7 +47,10 @@ final class Scope implements Lease {
 
   @Override
   public void onLost(Consumer<LossReason> listener) {
-    lease.onLost(listener);
+    requireNonNull(listener, "listener must not be null");
+    Consumer<LossReason> mine = listener::accept;
+    listeners.add(mine);
+    lease.onLost(mine);
   }
 
   @Override
@@ -64,7 +72,13 @@ final class Scope implements Lease {
   }
 
   private @Nullable Lease exit() {
-    return closed.compareAndSet(false, true) ? holds.exit(demand) : null;
+    if (!closed.compareAndSet(false, true)) {
+      return null;
+    }
+    if (lease.isHeld() && lease instanceof TableLease outer) {
+      listeners.forEach(outer::forget); // It may be held for much longer than this scope.
+    }
+    return holds.exit(demand);
   }
 
   @Override

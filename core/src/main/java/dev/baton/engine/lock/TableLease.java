@@ -120,6 +120,14 @@ final class TableLease implements Lease, Hold.Listener {
     threads.callback(() -> tell(listener));
   }
 
+  void forget(Consumer<LossReason> listener) {
+    synchronized (hold) {
+      if (listeners != null) {
+        listeners.remove(listener);
+      }
+    }
+  }
+
   @Override
   public void lost(Runnable told) {
     List<Consumer<LossReason>> toTell;

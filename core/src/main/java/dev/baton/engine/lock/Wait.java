@@ -32,6 +32,7 @@ final class Wait {
   private final Hold hold;
   private final long waitNanos;
   private final long startNanos = System.nanoTime();
+  private long patienceNanos = Timing.PATIENCE_NANOS;
   private boolean askedLast;
   private volatile @Nullable Future<?> timer;
 
@@ -54,9 +55,11 @@ final class Wait {
     } else if (leftNanos <= 0) {
       if (!askedLast) {
         askedLast = true;
+        // If this process stood still meanwhile, that was not Redis's doing.
+        patienceNanos = Math.max(patienceNanos, Timing.PATIENCE_NANOS / 2 - leftNanos);
         shard.table.askLast(hold);
       }
-      leftNanos += Timing.PATIENCE_NANOS;
+      leftNanos += patienceNanos;
     }
     if (leftNanos <= 0) {
       shard.table.refuse(hold, new Refusal.Unanswered());
@@ -128,7 +131,7 @@ final class Wait {
     if (hold.state() == State.REFUSED) {
       future.completeExceptionally(failure());
     } else if (!future.complete(lease.granted())) {
-      shard.table.release(hold, Effort.WRITE);
+      var unused = lease.closeAsync();
     }
   }
 

@@ -33,6 +33,8 @@ public final class Hold {
   /** When a demand with a longest hold ends. */
   long endNanos;
 
+  boolean wasLate;
+
   @Nullable Refusal refusal;
   @Nullable LossReason loss;
 

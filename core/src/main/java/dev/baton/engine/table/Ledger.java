@@ -112,8 +112,7 @@ final class Ledger {
     Line line = requireNonNull(place.line);
     long endNanos = now + Math.min(0, latestStartNanos - now) + place.demand.maxHoldNanos;
     if (place.demand.maxHoldNanos > 0 && now - endNanos >= 0) {
-      places.leave(place); // The news took so long that the hold is already over.
-      line.place = places.open(place.demand, place.once, line);
+      tooLate(line, place);
       return;
     }
     place.state = Place.State.HELD;
@@ -121,6 +120,19 @@ final class Ledger {
     place.turnEndNanos = now + TURN_NANOS;
     requireNonNull(line.first).endNanos = endNanos;
     handOver(line, place, now);
+  }
+
+  /** News of a grant took so long that the hold is over. Once may be chance; twice is the link. */
+  private void tooLate(Line line, Place place) {
+    Hold hold = requireNonNull(line.first);
+    if (hold.wasLate) {
+      String cause = "its maxHold is over before news of the grant arrives from Redis; raise it";
+      refuse(hold, new Refusal.Failed(new BatonException(cause)));
+    } else {
+      hold.wasLate = true;
+      places.leave(place);
+      line.place = places.open(place.demand, place.once, line);
+    }
   }
 
   void release(Hold hold, long now) {

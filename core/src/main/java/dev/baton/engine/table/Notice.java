@@ -15,13 +15,16 @@ import java.util.List;
  * @param holder if BUSY, the holder's label
  */
 record Notice(byte kind, long request, long stamp, int waiting, String holder) {
+  /** In bytes, unless it is BUSY. */
+  static final int SIZE = 17;
+
   static final byte GRANTED = 'g';
   static final byte BUSY = 'b';
   static final byte RECOVERING = 'r';
   static final byte FORGOTTEN = 'f';
 
   static List<Notice> readAll(ByteBuffer in) {
-    List<Notice> notices = new ArrayList<>(in.remaining() / 17);
+    List<Notice> notices = new ArrayList<>(in.remaining() / SIZE);
     while (in.hasRemaining()) {
       byte kind = in.get();
       long request = in.getLong();

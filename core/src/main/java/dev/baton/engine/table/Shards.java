@@ -32,6 +32,9 @@ public final class Shards {
 
   /** Passes on a published message. It names an identity, which only one shard will know. */
   public void published(byte[] message) {
+    if (message.length % Notice.SIZE != Double.BYTES) {
+      return; // Not from the script.
+    }
     ByteBuffer in = ByteBuffer.wrap(message);
     long identity = (long) in.getDouble();
     List<Notice> notices = Notice.readAll(in);
