@@ -48,9 +48,8 @@ final class Scope implements Lease {
   @Override
   public void onLost(Consumer<LossReason> listener) {
     requireNonNull(listener, "listener must not be null");
-    Consumer<LossReason> mine = listener::accept;
-    listeners.add(mine);
-    lease.onLost(mine);
+    listeners.add(listener);
+    lease.onLost(listener);
   }
 
   @Override

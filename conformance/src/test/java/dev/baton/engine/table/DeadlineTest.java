@@ -1,0 +1,165 @@
+package dev.baton.engine.table;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Call;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.redis.Address;
+import dev.baton.testkit.RedisServer;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+/** The exact moments at which a hold ends and the next begins, on a stepped clock. */
+class DeadlineTest implements Hold.Listener {
+  private static final long LEASE = MILLISECONDS.toNanos(10_000);
+  private static final long STEP = MILLISECONDS.toNanos(20);
+
+  private final RedisServer server = RedisServer.start();
+  private final Jedis jedis = new Jedis("127.0.0.1", server.port());
+  private final SteppedRedis redis;
+  private final Table holder;
+  private final Table rival;
+  private long now;
+  private long redisBehindNanos;
+
+  DeadlineTest() throws IOException {
+    redis = new SteppedRedis(jedis);
+    holder = join("holder", LEASE);
+    rival = join("rival", LEASE);
+    runUntil(() -> holder.nanosUntilReady() == 0 && rival.nanosUntilReady() == 0, holder, rival);
+  }
+
+  @AfterEach
+  void stop() {
+    jedis.close();
+    server.close();
+  }
+
+  @Test
+  void aCutOffHolderGivesUpOneMarginBeforeItsRivalEntersWithinOneLease() {
+    Hold held = ask(holder, 0);
+    long lastHeartbeat = now;
+    Hold next = ask(rival, 0);
+    long lost = runUntil(() -> !holder.isHeld(held), rival);
+    long entered = runUntil(() -> rival.isHeld(next), rival);
+    assertThat(entered - lost).isGreaterThanOrEqualTo(LEASE / 10);
+    assertThat(entered - lastHeartbeat).isLessThanOrEqualTo(LEASE);
+  }
+
+  @Test
+  void trustCountsFromWhenTheHeartbeatWasSent() {
+    Hold held = ask(holder, 0);
+    Runnable reply = heartbeatWithSlowReply();
+    now += LEASE / 2;
+    reply.run();
+    now += LEASE * 2 / 5;
+    assertThat(holder.isHeld(held)).isFalse();
+  }
+
+  @Test
+  void aHeartbeatAnsweredAfterTheDeadlineRevivesNothing() {
+    Hold held = ask(holder, 0);
+    Runnable reply = heartbeatWithSlowReply();
+    now += LEASE * 3 / 5;
+    reply.run();
+    assertThat(holder.isHeld(held)).isFalse();
+  }
+
+  @Test
+  void redisEndsALimitedHoldWhoseHolderIsNeverTold() {
+    long start = now;
+    ask(holder, LEASE / 10);
+    Hold next = ask(rival, 0);
+    long entered = runUntil(() -> rival.isHeld(next), holder, rival);
+    assertThat(entered - start).isBetween(LEASE / 5, LEASE / 4);
+  }
+
+  @Test
+  void joiningAgainRenewsNothingUntilTheHoldsAreClaimedBack() {
+    Hold held = ask(holder, 0);
+    redis.flush();
+    now += LEASE / 2;
+    holder.tick(true);
+    exchange(holder.next()).run(); // Redis does not know the identity.
+    exchange(holder.next()).run(); // The join; the claim never leaves.
+    now += LEASE * 2 / 5;
+    assertThat(holder.isHeld(held)).isFalse();
+  }
+
+  @Test
+  void tokensRiseAfterAFlushEvenIfTheClockOfRedisWentBack() {
+    Hold before = ask(holder, 0);
+    holder.release(before, Effort.POST);
+    redis.flush();
+    redisBehindNanos = 10 * LEASE;
+    Hold after = ask(holder, 0);
+    runUntil(() -> holder.isHeld(after), holder);
+    assertThat(after.token()).isGreaterThan(before.token());
+  }
+
+  @Test
+  void recoveryLastsTheLongestLeaseThatAnyClientRemembers() {
+    Table hasty = join("hasty", LEASE / 10);
+    Hold held = ask(holder, 0);
+    redis.flush();
+    Hold next = ask(hasty, 0);
+    runUntil(() -> hasty.isHeld(next), hasty);
+    assertThat(holder.isHeld(held)).isFalse();
+  }
+
+  private Table join(String name, long leaseNanos) {
+    Terms terms = new Terms("test", name, name, new Timing(leaseNanos), false);
+    Table table = new Table(terms, SteppedRedis.KEY, false, () -> now, effort -> {});
+    talk(table);
+    return table;
+  }
+
+  private Hold ask(Table table, long maxHoldNanos) {
+    Hold hold = new Hold(Demand.exclusive("sku", false, maxHoldNanos), this);
+    table.ask(hold, false, Effort.POST);
+    talk(table);
+    return hold;
+  }
+
+  private Runnable heartbeatWithSlowReply() {
+    now += LEASE / 3 + 1;
+    holder.tick(true);
+    return exchange(holder.next());
+  }
+
+  /** Runs the call now, and returns the arrival of its reply. */
+  private Runnable exchange(Call call) {
+    byte[] reply = redis.run(call, now - redisBehindNanos, (inbox, message) -> {});
+    return () -> call.answered(reply, Address.UNDISCLOSED);
+  }
+
+  private void talk(Table table) {
+    for (Call call; (call = table.next()) != null; ) {
+      exchange(call).run();
+    }
+  }
+
+  /** Lets time pass, with only these clients in touch with Redis. */
+  private long runUntil(BooleanSupplier done, Table... connected) {
+    for (long start = now; !done.getAsBoolean(); ) {
+      assertThat(now - start).as("time waited").isLessThan(3 * LEASE);
+      now += STEP;
+      for (Table table : connected) {
+        table.tick(true);
+        talk(table);
+      }
+    }
+    return now;
+  }
+
+  @Override
+  public void wake() {}
+
+  @Override
+  public void lost(Runnable told) {}
+}
