@@ -89,13 +89,15 @@ public final class Baton implements AutoCloseable {
     private String namespace = "baton";
     private Duration lease = Duration.ofSeconds(10);
     private @Nullable String label;
+    private int replicas;
     private boolean skipRecovery;
 
     private Builder() {}
 
     /**
-     * Where Redis is: {@code redis://user:password@host:port/db}, {@code rediss://...} for TLS, or
-     * plain {@code host:port}. The adapter on the class path connects; of two, Jedis.
+     * Where Redis is: {@code redis://user:password@host:port/db}, {@code rediss://...} for TLS,
+     * {@code redis-sentinel://h1,h2?sentinelMasterId=name}, or plain {@code host:port}. Any one
+     * node leads to its Cluster. The adapter on the class path connects; of two, Jedis.
      */
     public Builder uri(String uri) {
       this.uri = RedisUri.parse(uri);
@@ -144,6 +146,20 @@ public final class Baton implements AutoCloseable {
     }
 
     /**
+     * For one endpoint that moves to a promoted replica: a heartbeat counts only once it has
+     * reached this many replicas. Set it to all of them, and a deposed primary that is still
+     * running cannot keep a lock alive. Locks then pause while a replica is away. Sentinel and
+     * Cluster need none.
+     */
+    public Builder replicas(int count) {
+      if (count < 0) {
+        throw new IllegalArgumentException("replicas must not be negative, but was " + count);
+      }
+      this.replicas = count;
+      return this;
+    }
+
+    /**
      * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
      * throwaway servers only: after a restart, a failover or a flush it can give a lock two
      * holders.
@@ -169,7 +185,8 @@ public final class Baton implements AutoCloseable {
           (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
       Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
       return new Baton(
-          new Engine(uri == null ? requireNonNull(connector) : adapter().open(uri), terms));
+          new Engine(
+              uri == null ? requireNonNull(connector) : adapter().open(uri), terms, replicas));
     }
 
     private static Connector.Provider adapter() {

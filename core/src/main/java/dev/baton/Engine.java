@@ -20,7 +20,7 @@ final class Engine {
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
   /** Returns once locks can be had. If it throws, it has closed the connector. */
-  Engine(Connector connector, Terms terms) {
+  Engine(Connector connector, Terms terms, int replicas) {
     try {
       teardown.push(connector::close);
       Timing timing = terms.timing();
@@ -28,6 +28,7 @@ final class Engine {
       teardown.push(threads::close);
       Router router = new Router(connector, timing, threads);
       teardown.push(router::close);
+      router.connect(replicas);
       Shards shards = new Shards(terms, router);
       byte[] channel = terms.inbox().getBytes(UTF_8);
       Inbox inbox = new Inbox(connector, router, timing, threads, channel, shards::published);

@@ -3,6 +3,7 @@ package dev.baton.redis;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens sockets with one Redis client library, already signed in and on the right database. A
@@ -11,6 +12,12 @@ import java.util.List;
 public interface Connector extends AutoCloseable {
   /** The nodes to try first. */
   List<Address> seeds();
+
+  /** The name under which Sentinels watch the primary, if the seeds are Sentinels. */
+  @Nullable String sentinelMaster();
+
+  /** Signs in as the Sentinels require, which may differ from Redis itself. */
+  Connection connectToSentinel(Address sentinel, Duration timeout) throws IOException;
 
   Connection connect(Address node, Duration timeout) throws IOException;
 

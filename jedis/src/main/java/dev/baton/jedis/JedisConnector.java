@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connection;
 import dev.baton.redis.Connector;
+import dev.baton.redis.Credentials;
 import dev.baton.redis.RedisUri;
 import dev.baton.redis.Subscription;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
@@ -32,8 +36,10 @@ public final class JedisConnector implements Connector {
 
   private final List<Address> seeds;
   private final Dialler dialler;
+  private final @Nullable RedisUri uri;
 
-  private JedisConnector(List<Address> seeds, Dialler dialler) {
+  private JedisConnector(List<Address> seeds, Dialler dialler, @Nullable RedisUri uri) {
+    this.uri = uri;
     this.seeds = seeds;
     this.dialler = dialler;
   }
@@ -44,25 +50,71 @@ public final class JedisConnector implements Connector {
   }
 
   private static JedisConnector of(RedisUri uri) {
-    return new JedisConnector(uri.addresses(), (node, timeout) -> dial(uri, node, timeout));
+    return new JedisConnector(
+        uri.addresses(),
+        (node, timeout) -> dial(node, uri.tls(), uri.credentials(), uri.database(), timeout),
+        uri);
   }
 
-  /** Uses the application's {@code RedisClient} or {@code JedisPooled}. */
+  /**
+   * Uses the application's {@code RedisClient}, {@code JedisPooled}, {@code RedisClusterClient} or
+   * {@code JedisCluster}.
+   */
   public static JedisConnector on(UnifiedJedis client) {
-    Class<?> type = requireNonNull(client, "client must not be null").getClass();
-    try {
-      // No one type has this method in every version of Jedis.
-      return on((Pool<?>) type.getMethod("getPool").invoke(client));
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalArgumentException(
-          "Baton cannot open connections through a " + type.getName() + "; give it a URI", e);
+    if (invoke(requireNonNull(client, "client must not be null"), "getPool")
+        instanceof Pool<?> pool) {
+      return on(pool);
     }
+    List<Address> seeds =
+        clusterNodes(client).keySet().stream()
+            .map(node -> HostAndPort.from(node.toString()))
+            .map(node -> new Address(node.getHost(), node.getPort()))
+            .toList();
+    return new JedisConnector(seeds, (node, timeout) -> dialBeside(poolOf(client, node)), null);
+  }
+
+  private static Map<?, ?> clusterNodes(UnifiedJedis client) {
+    if (invoke(client, "getClusterNodes") instanceof Map<?, ?> nodes) {
+      return nodes;
+    }
+    throw unusable(client);
+  }
+
+  private static Pool<?> poolOf(UnifiedJedis cluster, Address node) throws IOException {
+    String key = node.host() + ":" + node.port();
+    if (!clusterNodes(cluster).containsKey(key)) {
+      invoke(cluster, "refreshClusterTopology");
+    }
+    if (clusterNodes(cluster).get(key) instanceof Pool<?> pool) {
+      return pool;
+    }
+    throw new IOException("the application's Cluster client does not know this node yet");
+  }
+
+  /** No one type has these methods in every version of Jedis. Null if this one has not. */
+  private static @Nullable Object invoke(UnifiedJedis client, String method) {
+    try {
+      return client.getClass().getMethod(method).invoke(client);
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+
+  private static IllegalArgumentException unusable(Object client) {
+    return new IllegalArgumentException(
+        "Baton cannot work through a "
+            + client.getClass().getName()
+            + "; give it a URI. Under Sentinel it has to ask the Sentinels itself.");
   }
 
   /** Uses the application's {@code JedisPool} or {@code ConnectionPool}. */
   public static JedisConnector on(Pool<?> pool) {
     requireNonNull(pool, "pool must not be null");
-    return new JedisConnector(List.of(Address.UNDISCLOSED), (node, timeout) -> dialBeside(pool));
+    if (pool.getClass().getSimpleName().contains("Sentinel")) {
+      throw unusable(pool);
+    }
+    return new JedisConnector(
+        List.of(Address.UNDISCLOSED), (node, timeout) -> dialBeside(pool), null);
   }
 
   private static redis.clients.jedis.Connection dialBeside(Pool<?> pool) throws Exception {
@@ -73,7 +125,8 @@ public final class JedisConnector implements Connector {
   }
 
   @SuppressWarnings("deprecation") // Older versions of Jedis have only these TLS settings.
-  private static redis.clients.jedis.Connection dial(RedisUri uri, Address node, Duration timeout) {
+  private static redis.clients.jedis.Connection dial(
+      Address node, boolean tls, Credentials login, int database, Duration timeout) {
     SSLParameters checkHostName = new SSLParameters();
     checkHostName.setEndpointIdentificationAlgorithm("HTTPS");
     return new redis.clients.jedis.Connection(
@@ -81,10 +134,10 @@ public final class JedisConnector implements Connector {
         DefaultJedisClientConfig.builder()
             .protocol(RedisProtocol.RESP2)
             .timeoutMillis((int) timeout.toMillis())
-            .user(uri.credentials().user())
-            .password(uri.credentials().password())
-            .database(uri.database())
-            .ssl(uri.tls())
+            .user(login.user())
+            .password(login.password())
+            .database(database)
+            .ssl(tls)
             .sslParameters(checkHostName)
             .build());
   }
@@ -95,18 +148,30 @@ public final class JedisConnector implements Connector {
   }
 
   @Override
+  public @Nullable String sentinelMaster() {
+    return uri == null ? null : uri.sentinelMaster();
+  }
+
+  @Override
+  public Connection connectToSentinel(Address sentinel, Duration timeout) throws IOException {
+    RedisUri uri = requireNonNull(this.uri);
+    return open(() -> dial(sentinel, uri.tls(), uri.sentinelCredentials(), 0, timeout));
+  }
+
+  @Override
   public Connection connect(Address node, Duration timeout) throws IOException {
-    return open(node, timeout);
+    return open(() -> dialler.dial(node, timeout));
   }
 
   @Override
   public Subscription subscribe(Address node, Duration timeout) throws IOException {
-    return open(node, timeout);
+    return open(() -> dialler.dial(node, timeout));
   }
 
-  private JedisSocket open(Address node, Duration timeout) throws IOException {
+  private static JedisSocket open(Callable<redis.clients.jedis.Connection> dial)
+      throws IOException {
     try {
-      return new JedisSocket(dialler.dial(node, timeout));
+      return new JedisSocket(dial.call());
     } catch (Exception e) {
       throw JedisSocket.translate(e);
     }

@@ -3,6 +3,7 @@ package dev.baton.lettuce;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.baton.RedisUnavailableException;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connection;
 import dev.baton.redis.Connector;
@@ -12,15 +13,19 @@ import dev.baton.redis.Subscription;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.ConnectionFuture;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Baton on Lettuce, for {@link dev.baton.Baton.Builder#connector}.
@@ -30,13 +35,15 @@ import java.util.function.Function;
  */
 public final class LettuceConnector implements Connector {
   private final RedisClient client;
-  private final List<Address> seeds;
 
-  /** The sign-in, database and TLS settings for every node. */
+  /** Redis nodes or Sentinels. Under Sentinel, the first has the settings for all of them. */
+  private final List<RedisURI> seeds;
+
+  /** The sign-in, database and TLS settings for every Redis node. */
   private final RedisURI template;
 
   private LettuceConnector(
-      RedisClient client, ClientOptions options, List<Address> seeds, RedisURI template) {
+      RedisClient client, ClientOptions options, List<RedisURI> seeds, RedisURI template) {
     this.client = client;
     this.seeds = seeds;
     this.template = template;
@@ -57,14 +64,20 @@ public final class LettuceConnector implements Connector {
   }
 
   private static LettuceConnector of(RedisUri uri) {
-    RedisURI template = template(uri, uri.credentials()).withDatabase(uri.database()).build();
-    return new LettuceConnector(
-        RedisClient.create(), ClientOptions.create(), uri.addresses(), template);
+    String master = uri.sentinelMaster();
+    Credentials seedLogin = master == null ? uri.credentials() : uri.sentinelCredentials();
+    List<RedisURI> seeds =
+        uri.addresses().stream().map(seed -> at(seed, uri.tls(), seedLogin).build()).toList();
+    RedisURI template =
+        at(uri.addresses().get(0), uri.tls(), uri.credentials())
+            .withDatabase(uri.database())
+            .build();
+    template.setSentinelMasterId(master);
+    return new LettuceConnector(RedisClient.create(), ClientOptions.create(), seeds, template);
   }
 
-  private static RedisURI.Builder template(RedisUri uri, Credentials login) {
-    RedisURI.Builder template =
-        RedisURI.Builder.redis(uri.addresses().get(0).host()).withSsl(uri.tls());
+  private static RedisURI.Builder at(Address node, boolean tls, Credentials login) {
+    RedisURI.Builder template = RedisURI.Builder.redis(node.host(), node.port()).withSsl(tls);
     if (login.password() == null) {
       return template;
     }
@@ -78,52 +91,81 @@ public final class LettuceConnector implements Connector {
    */
   public static LettuceConnector on(RedisClient client, RedisURI uri) {
     requireNonNull(client, "client must not be null");
-    if (requireNonNull(uri, "uri must not be null").getHost() == null) {
-      throw new IllegalArgumentException("Baton needs a RedisURI with a host");
+    List<RedisURI> sentinels = requireNonNull(uri, "uri must not be null").getSentinels();
+    if (sentinels.isEmpty() && uri.getHost() == null) {
+      throw new IllegalArgumentException("Baton needs a RedisURI with a host or with Sentinels");
+    }
+    List<RedisURI> seeds = sentinels.isEmpty() ? List.of(uri) : List.copyOf(sentinels);
+    return new LettuceConnector(
+        RedisClient.create(client.getResources()), client.getOptions(), seeds, uri);
+  }
+
+  /** Uses the application's Cluster client, which connects now if it has not yet. */
+  public static LettuceConnector on(RedisClusterClient client) {
+    List<RedisURI> seeds;
+    try {
+      seeds =
+          requireNonNull(client, "client must not be null").getPartitions().stream()
+              .map(RedisClusterNode::getUri)
+              .toList();
+    } catch (RedisException e) {
+      throw new RedisUnavailableException("the application's client cannot reach its Cluster", e);
     }
     return new LettuceConnector(
-        RedisClient.create(client.getResources()),
-        client.getOptions(),
-        List.of(new Address(uri.getHost(), uri.getPort())),
-        uri);
+        RedisClient.create(client.getResources()), client.getOptions(), seeds, seeds.get(0));
   }
 
   @Override
   public List<Address> seeds() {
-    return seeds;
+    return seeds.stream().map(seed -> new Address(seed.getHost(), seed.getPort())).toList();
+  }
+
+  @Override
+  public @Nullable String sentinelMaster() {
+    return template.getSentinelMasterId();
+  }
+
+  @Override
+  public Connection connectToSentinel(Address sentinel, Duration timeout) throws IOException {
+    return connect(moved(seeds.get(0), sentinel, timeout).build());
   }
 
   @Override
   public Connection connect(Address node, Duration timeout) throws IOException {
-    return new LettuceConnection(
-        open(node, timeout, uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri)));
+    return connect(uriOf(node, timeout));
+  }
+
+  private Connection connect(RedisURI uri) throws IOException {
+    return new LettuceConnection(open(uri, client::connectAsync));
   }
 
   @Override
   public Subscription subscribe(Address node, Duration timeout) throws IOException {
-    return new LettuceSubscription(
-        open(node, timeout, uri -> client.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri)),
-        timeout);
+    return new LettuceSubscription(open(uriOf(node, timeout), client::connectPubSubAsync), timeout);
   }
 
-  private <C extends StatefulConnection<?, ?>> C open(
-      Address node, Duration timeout, Function<RedisURI, ConnectionFuture<C>> dial)
+  private RedisURI uriOf(Address node, Duration timeout) {
+    return moved(template, node, timeout).withDatabase(template.getDatabase()).build();
+  }
+
+  private static RedisURI.Builder moved(RedisURI settings, Address node, Duration timeout) {
+    return RedisURI.Builder.redis(node.host(), node.port())
+        .withSsl(settings)
+        .withAuthentication(settings)
+        .withTimeout(timeout);
+  }
+
+  private static <C extends StatefulConnection<?, ?>> C open(
+      RedisURI uri, BiFunction<ByteArrayCodec, RedisURI, ConnectionFuture<C>> dial)
       throws IOException {
-    RedisURI uri =
-        RedisURI.Builder.redis(node.host(), node.port())
-            .withSsl(template)
-            .withAuthentication(template)
-            .withDatabase(template.getDatabase())
-            .withTimeout(timeout)
-            .build();
     ConnectionFuture<C> opening;
     try {
-      opening = dial.apply(uri);
+      opening = dial.apply(ByteArrayCodec.INSTANCE, uri);
     } catch (RuntimeException shutDown) {
       throw new IOException(shutDown);
     }
     try {
-      return Outcomes.await(opening, timeout);
+      return Outcomes.await(opening, uri.getTimeout());
     } catch (IOException e) {
       var unused = opening.thenCompose(StatefulConnection::closeAsync);
       throw e;

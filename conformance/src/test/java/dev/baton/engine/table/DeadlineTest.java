@@ -114,7 +114,7 @@ class DeadlineTest implements Hold.Listener {
 
   private Table join(String name, long leaseNanos) {
     Terms terms = new Terms("test", name, name, new Timing(leaseNanos), false);
-    Table table = new Table(terms, SteppedRedis.KEY, false, () -> now, effort -> {});
+    Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
     talk(table);
     return table;
   }

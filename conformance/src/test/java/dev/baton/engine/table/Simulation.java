@@ -49,7 +49,7 @@ final class Simulation implements Hold.Listener {
     redis.takeSnapshot();
     for (String name : List.of("one", "two", "three")) {
       Terms terms = new Terms("test", name, name, TIMING, skipRecovery);
-      Table table = new Table(terms, SteppedRedis.KEY, false, () -> now, effort -> {});
+      Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
       tables.add(table);
       tablesByInbox.put(name, table);
     }

@@ -15,7 +15,7 @@ import redis.clients.jedis.Jedis;
  * the time that the test gives it, and returns what it would have published.
  */
 final class SteppedRedis {
-  static final String KEY = "table";
+  private static final String KEY = "test:{0}:locks";
 
   private static final String BEFORE =
       """

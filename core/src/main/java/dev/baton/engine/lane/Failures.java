@@ -5,7 +5,9 @@ import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Words;
 import dev.baton.redis.Address;
 import dev.baton.redis.ErrorReply;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts what goes wrong into what passes by itself and what someone has to mend. */
 final class Failures {
@@ -18,6 +20,8 @@ final class Failures {
       Pattern.compile("\\b(WRONGPASS|NOAUTH)\\b|invalid password|without any password configured");
   private static final Pattern FORBIDDEN =
       Pattern.compile("\\bNOPERM\\b|ACL failure|user executing the script can't");
+
+  private static final Pattern ASK = Pattern.compile("ASK \\d+ (.*):(\\d+)");
 
   private Failures() {}
 
@@ -48,6 +52,12 @@ final class Failures {
   /** Whether the node has become a replica, so that its address should be dialled afresh. */
   static boolean demoted(ErrorReply reply) {
     return reply.text().contains("READONLY");
+  }
+
+  /** The node to which a slot on the move has sent one call, if that is what the error says. */
+  static @Nullable Address askedTo(Address node, ErrorReply reply) {
+    Matcher ask = ASK.matcher(reply.text());
+    return ask.matches() ? Ballot.seenFrom(node, ask.group(1), ask.group(2)) : null;
   }
 
   private static String rootCause(Throwable failure) {

@@ -7,7 +7,6 @@ import dev.baton.redis.ErrorReply;
 import dev.baton.redis.Subscription;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * here. Heartbeats echo an empty message, so a subscription that stays quiet is dead, and replaced.
  */
 public final class Inbox implements AutoCloseable {
-  private static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
 
   private final Connector connector;
   private final Router router;
@@ -28,6 +26,7 @@ public final class Inbox implements AutoCloseable {
   private final Thread thread = Threads.daemon("inbox", this::serve);
 
   private volatile @Nullable Subscription subscription;
+  private volatile @Nullable Lane beside;
   private volatile long heardNanos;
   private volatile boolean listening;
   private volatile boolean closed;
@@ -59,7 +58,9 @@ public final class Inbox implements AutoCloseable {
   private void serve() {
     while (!closed) {
       long pauseNanos = timing.pollNanos();
-      try (Subscription opened = connector.subscribe(router.laneOf(0).node, DIAL_TIMEOUT)) {
+      Lane primary = router.laneOf(0);
+      try (Subscription opened = connector.subscribe(primary.node, Router.DIAL_TIMEOUT)) {
+        beside = primary;
         heardNanos = System.nanoTime();
         subscription = opened;
         if (!closed) {
@@ -86,8 +87,8 @@ public final class Inbox implements AutoCloseable {
 
   public void tick(long now) {
     Subscription current = subscription;
-    if (current != null && now - heardNanos > timing.trustNanos()) {
-      heardNanos = now;
+    if (current != null && (now - heardNanos > timing.trustNanos() || beside != router.laneOf(0))) {
+      subscription = null;
       threads.callback(current::close);
     }
   }

@@ -37,13 +37,13 @@ final class Lane implements AutoCloseable {
   private static final int ENOUGH_OFFERS = 24;
   private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
   private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(50);
-  private static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
 
   private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
   /** The state of one connection, so that a thread still busy with a dead one harms no other. */
-  private static final class Pipe {
+  private final class Pipe {
     final Link link;
+    final Detour detour = new Detour(connector, replyTimeout);
     final Queue<Flight> unread = new ArrayDeque<>();
     boolean writing;
     boolean reading;
@@ -94,10 +94,10 @@ final class Lane implements AutoCloseable {
   /** Starts on {@code link}, if one is open already. */
   Lane(Address node, @Nullable Link link, Connector connector, Timing timing, Threads threads) {
     this.node = node;
-    this.pipe = link == null ? null : new Pipe(link);
     this.connector = connector;
     this.threads = threads;
     this.replyTimeout = timing.replyTimeout();
+    this.pipe = link == null ? null : new Pipe(link);
   }
 
   void start() {
@@ -110,7 +110,7 @@ final class Lane implements AutoCloseable {
     boolean carry = false;
     synchronized (this) {
       if (closed) {
-        return;
+        return; // The router posts every route again when it changes a lane.
       }
       if (!route.queued.get() && route.queued.compareAndSet(false, true)) {
         ready.add(route);
@@ -259,7 +259,7 @@ final class Lane implements AutoCloseable {
   private void receive(Pipe pipe, Route route, Call call) throws IOException {
     byte[] reply;
     try {
-      reply = pipe.link.read(replyTimeout);
+      reply = readOrFollow(pipe, call);
     } catch (ErrorReply error) {
       if (Failures.demoted(error)) {
         throw error;
@@ -272,10 +272,22 @@ final class Lane implements AutoCloseable {
     call.answered(reply, node);
   }
 
+  private byte[] readOrFollow(Pipe pipe, Call call) throws IOException {
+    try {
+      return pipe.link.read(replyTimeout);
+    } catch (ErrorReply error) {
+      Address importer = Failures.askedTo(node, error);
+      if (importer == null) {
+        throw error;
+      }
+      return pipe.detour.call(importer, call);
+    }
+  }
+
   private void dial() {
     Link link;
     try {
-      link = Link.open(connector, node, DIAL_TIMEOUT);
+      link = Link.open(connector, node, Router.DIAL_TIMEOUT);
     } catch (IOException | RuntimeException | Error e) {
       BatonException cause = Failures.explain(node, e);
       takeReady().forEach(route -> route.failed(cause));
@@ -303,6 +315,7 @@ final class Lane implements AutoCloseable {
       dead.unread.clear();
     }
     dead.link.close();
+    dead.detour.close();
     unread.forEach(flight -> fail(flight, 0, cause));
     LockSupport.unpark(thread);
     return cause;
@@ -323,21 +336,28 @@ final class Lane implements AutoCloseable {
     }
   }
 
+  /** Drops the connection, so that the node's address is dialled afresh. */
+  void redial() {
+    Pipe open;
+    synchronized (this) {
+      open = pipe;
+    }
+    if (open != null) {
+      breakOff(open, failure("Baton has closed the connection"));
+    }
+  }
+
   private BatonException failure(String reason) {
     return Failures.explain(node, new IOException(reason));
   }
 
   @Override
   public void close() {
-    Pipe last;
     synchronized (this) {
       closed = true;
-      last = pipe;
     }
-    BatonException cause = failure("Baton has closed the connection");
-    if (last != null) {
-      breakOff(last, cause);
-    }
+    redial();
+    BatonException cause = failure("it no longer serves this client");
     takeReady().forEach(route -> route.failed(cause));
     LockSupport.unpark(thread);
   }

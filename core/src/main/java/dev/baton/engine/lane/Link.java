@@ -23,6 +23,10 @@ final class Link implements AutoCloseable {
       "return type(redis.pcall('INFO', 'replication')) == 'string' and 1 or 0";
 
   final Address node;
+
+  /** Whether the node is part of a Cluster. */
+  final boolean cluster;
+
   private final Connection connection;
   private final Set<Script> cached = ConcurrentHashMap.newKeySet();
 
@@ -36,7 +40,11 @@ final class Link implements AutoCloseable {
     this.node = node;
     this.connection = connection;
     String info = text(ask(connection, timeout, "INFO", "default"));
-    if (!field(info, "role").equals("master")) {
+    cluster = field(info, "cluster_enabled").equals("1");
+    if (info.contains("_mode:sentinel")) {
+      throw new ErrorReply("BATON it is a Sentinel, which takes a redis-sentinel:// URI");
+    }
+    if (!cluster && !field(info, "role").equals("master")) {
       throw new ErrorReply("READONLY it is a replica, and Baton needs the primary");
     }
     boolean barred =
@@ -78,6 +86,17 @@ final class Link implements AutoCloseable {
       cached.clear();
       throw error;
     }
+  }
+
+  /** Runs a call on a node that is importing its key. The link must be idle. */
+  byte[] callImporting(Call call, Duration timeout) throws IOException {
+    ask(timeout, "ASKING");
+    write(List.of(call));
+    return read(timeout);
+  }
+
+  @Nullable Object ask(Duration timeout, String... words) throws IOException {
+    return ask(connection, timeout, words);
   }
 
   private byte[][] command(Call call) {

@@ -55,11 +55,17 @@ public final class Route {
 
   /** The exception for a caller who got no answer, with the latest cause. */
   public RedisUnavailableException unavailable(String what) {
-    Trouble trouble = this.trouble;
-    return trouble == null
+    BatonException cause = latestFailure();
+    return cause == null
         ? new RedisUnavailableException(
             what + ": Redis at " + router.laneOf(shard).node + " did not answer in time")
-        : new RedisUnavailableException(what + ": " + trouble.cause.getMessage(), trouble.cause);
+        : new RedisUnavailableException(what + ": " + cause.getMessage(), cause);
+  }
+
+  /** What stands between the source and a trusted answer, if that is known. */
+  public @Nullable BatonException latestFailure() {
+    Trouble trouble = this.trouble;
+    return trouble == null ? router.doubt() : trouble.cause;
   }
 
   void succeeded() {

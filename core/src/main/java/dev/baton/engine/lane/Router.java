@@ -1,32 +1,134 @@
 package dev.baton.engine.lane;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.BatonException;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Route.Effort;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connector;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Knows which node serves each shard, and keeps a lane to it. */
+/**
+ * Knows which node serves each shard, and keeps a lane to it. Where there is a {@link Witness}, one
+ * thread consults it after every heartbeat and every failure. That both finds a new primary and
+ * confirms the present one.
+ */
 public final class Router implements AutoCloseable {
+  static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
+
   /** Generous, since the first connection also loads the client library. */
   private static final Duration FIRST_DIAL_TIMEOUT = Duration.ofSeconds(3);
 
-  private final Lane lane;
+  private final Connector connector;
+  private final Timing timing;
+  private final Threads threads;
+  private final Map<Address, Lane> lanes = new ConcurrentHashMap<>();
+  private final AtomicReferenceArray<@Nullable Lane> laneOfShard =
+      new AtomicReferenceArray<>(Slots.SHARDS);
   private final List<Route> routes = new CopyOnWriteArrayList<>();
+  private final Thread watcher = Threads.daemon("watch", this::watch);
 
-  /** Connects, or throws what stood in the way. */
+  private @Nullable Witness witness;
+  private boolean cluster;
+  private volatile @Nullable BatonException doubt;
+  private volatile boolean closed;
+
   public Router(Connector connector, Timing timing, Threads threads) {
-    Address node = connector.seeds().get(0);
-    try {
-      Link link = Link.open(connector, node, FIRST_DIAL_TIMEOUT);
-      lane = new Lane(node, link, connector, timing, threads);
-    } catch (IOException e) {
-      throw Failures.explain(node, e);
+    this.connector = connector;
+    this.timing = timing;
+    this.threads = threads;
+  }
+
+  /**
+   * Finds out what the connector leads to, or throws what stood in the way.
+   *
+   * @param replicas how many replicas a heartbeat has to reach, behind a plain endpoint
+   */
+  public void connect(int replicas) {
+    Link link = connector.sentinelMaster() == null ? dialFirstSeed() : null;
+    cluster = link != null && link.cluster;
+    if (link == null || cluster) {
+      if (link != null) {
+        link.close();
+      }
+      awaitMajority(replicas);
+    } else {
+      Lane lane = openLane(link.node, link);
+      for (int shard = 0; shard < Slots.SHARDS; shard++) {
+        laneOfShard.set(shard, lane);
+      }
+      if (connector.seeds().size() > 1) {
+        throw new BatonException(
+            "Redis at "
+                + link.node
+                + " is not part of a Cluster, so give one host only;"
+                + " for Sentinels, use redis-sentinel://");
+      }
+      witness =
+          replicas > 0 ? new Replicas(connector, link.node, replicas, timing, lane::redial) : null;
     }
-    lane.start();
+    if (witness != null) {
+      watcher.start();
+    }
+  }
+
+  private Link dialFirstSeed() {
+    BatonException first = null;
+    for (Address seed : connector.seeds()) {
+      try {
+        return Link.open(connector, seed, FIRST_DIAL_TIMEOUT);
+      } catch (IOException e) {
+        first = first == null ? Failures.explain(seed, e) : first;
+      }
+    }
+    throw requireNonNull(first);
+  }
+
+  private void awaitMajority(int replicas) {
+    if (replicas > 0) {
+      throw new BatonException(
+          "leave replicas() out: it is for a plain endpoint, and here Baton can ask a majority");
+    }
+    if (connector.seeds().contains(Address.UNDISCLOSED)) {
+      throw new BatonException(
+          "the application's client leads to one node of a Cluster; give Baton a Cluster client");
+    }
+    Quorum quorum = new Quorum(connector, timing, threads);
+    witness = quorum;
+    long deadlineNanos = System.nanoTime() + FIRST_DIAL_TIMEOUT.toNanos();
+    while (true) {
+      try {
+        quorum.examine(List.of(), this::assign);
+        return;
+      } catch (BatonException e) {
+        if (System.nanoTime() - deadlineNanos > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(Timing.TICK_NANOS);
+      }
+    }
+  }
+
+  /** How many shards a new namespace should have. */
+  public int shardsWanted() {
+    return cluster ? Slots.SHARDS : 1;
+  }
+
+  /** Whether a heartbeat counts only once its {@link Beat} is confirmed. */
+  public boolean hasWitness() {
+    return witness != null;
   }
 
   public Route route(int shard, Source source) {
@@ -36,16 +138,74 @@ public final class Router implements AutoCloseable {
   }
 
   Lane laneOf(int shard) {
+    return requireNonNull(laneOfShard.get(shard));
+  }
+
+  /** Why the witness could not answer when last asked. */
+  @Nullable BatonException doubt() {
+    return doubt;
+  }
+
+  private void watch() {
+    Witness witness = requireNonNull(this.witness);
+    while (!closed) {
+      long now = System.nanoTime();
+      boolean troubled = routes.stream().anyMatch(route -> route.downNanos(now) > 0);
+      List<Beat> beats =
+          routes.stream().map(route -> route.source.takeBeat()).filter(Objects::nonNull).toList();
+      if (troubled || !beats.isEmpty()) {
+        try {
+          witness.examine(beats, this::assign);
+          doubt = null;
+        } catch (BatonException e) {
+          doubt = e;
+        }
+        beats.forEach(Beat::retryUnlessConfirmed);
+        closeUnusedLanes();
+        LockSupport.parkNanos(timing.pollNanos() / 4);
+      }
+      LockSupport.parkNanos(Timing.TICK_NANOS / 2);
+    }
+    witness.close();
+    lanes.values().forEach(Lane::close);
+  }
+
+  private void assign(Address node, int shard) {
+    Lane lane = lanes.get(node);
+    lane = lane == null ? openLane(node, null) : lane;
+    if (laneOfShard.getAndSet(shard, lane) != lane) {
+      routes.forEach(route -> route.send(Effort.POST));
+    }
+  }
+
+  private Lane openLane(Address node, @Nullable Link link) {
+    Lane lane = new Lane(node, link, connector, timing, threads);
+    lanes.put(node, lane);
+    lane.start();
     return lane;
+  }
+
+  private void closeUnusedLanes() {
+    List<Lane> unused = new ArrayList<>(lanes.values());
+    for (int shard = 0; shard < Slots.SHARDS; shard++) {
+      unused.remove(laneOf(shard));
+    }
+    lanes.values().removeAll(unused);
+    unused.forEach(Lane::close);
   }
 
   public void tick(long now) {
     routes.forEach(Route::tick);
-    lane.tick(now);
+    lanes.values().forEach(lane -> lane.tick(now));
   }
 
   @Override
   public void close() {
-    lane.close();
+    closed = true;
+    watcher.interrupt();
+    if (witness != null) {
+      witness.close();
+    }
+    lanes.values().forEach(Lane::close);
   }
 }

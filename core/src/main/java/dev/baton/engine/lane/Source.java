@@ -14,6 +14,11 @@ public interface Source {
   /** Takes the next batch, if there is one. If more is left, it posts its route again. */
   @Nullable Call next();
 
+  /** Takes the heartbeat that awaits a witness, if there is one. */
+  default @Nullable Beat takeBeat() {
+    return null;
+  }
+
   /** Redis will not serve this shard until someone mends the cause. */
   void refused(BatonException cause);
 }

@@ -16,12 +16,14 @@ import java.util.function.BiConsumer;
 /** One run of the table's script, and the writing of its arguments. batch.lua reads them. */
 final class Batch implements Call {
   static final List<String> FILES =
-      List.of("store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
+      List.of("rights.lua", "store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
   private static final Script SCRIPT = new Script(Batch.class, FILES);
 
   enum Verb {
     JOIN('j'),
     BATCH('b'),
+    /** Writes, and says whether the identity is known, with no other effect. */
+    PROBE('p'),
     LEAVE('l'),
     /** Leaves with entries still in the table. */
     QUIT('q');
@@ -49,6 +51,7 @@ final class Batch implements Call {
   final Verb verb;
   final long identity;
   final long sentNanos;
+  final boolean beat;
 
   private final Table table;
   private final List<byte[]> words = new ArrayList<>();
@@ -56,10 +59,18 @@ final class Batch implements Call {
   private final List<Operation> operations = new ArrayList<>();
   private int bytes;
 
-  Batch(Table table, Verb verb, Session session, boolean beat, boolean echo, long now) {
+  Batch(
+      Table table,
+      Verb verb,
+      long identity,
+      Session session,
+      boolean beat,
+      boolean echo,
+      long now) {
     this.table = table;
     this.verb = verb;
-    this.identity = session.identity;
+    this.identity = identity;
+    this.beat = beat;
     this.sentNanos = now;
     words.add(table.key);
     words.add(
@@ -68,7 +79,7 @@ final class Batch implements Call {
             .putDouble((double) identity)
             .putDouble((double) ++session.lastBatch)
             .putDouble((double) session.mailRead)
-            .putDouble(-1)
+            .putDouble(table.needsWitness ? (double) session.witnessedMicros : -1)
             .put(flag(beat))
             .put(flag(echo))
             .put(table.inbox)
@@ -77,12 +88,13 @@ final class Batch implements Call {
       Timing timing = table.terms.timing();
       words.add(table.terms.label().getBytes(UTF_8));
       words.add(
-          ByteBuffer.allocate(34)
+          ByteBuffer.allocate(35)
               .putDouble(micros(timing.leaseNanos()))
               .putDouble(micros(timing.expiryNanos()))
               .putDouble((double) session.longestLeaseMicros)
               .putDouble((double) session.highestStamp)
-              .put((byte) 1)
+              .put((byte) session.shards)
+              .put(flag(session.shardsSettled))
               .put(flag(table.terms.skipRecovery()))
               .array());
     }
@@ -153,7 +165,7 @@ final class Batch implements Call {
     switch (reply[0]) {
       case 'u' -> table.unknown(this);
       case 's' -> table.unanswered(this); // A repeat, whose first reply was lost.
-      default -> table.answered(this, Reply.read(reply));
+      default -> table.answered(this, Reply.read(reply), node);
     }
   }
 

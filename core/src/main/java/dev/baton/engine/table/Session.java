@@ -22,6 +22,14 @@ final class Session {
   long lastBatch;
   long mailRead;
 
+  /** How many shards the namespace has. The first reply of shard 0 may overrule it. */
+  int shards;
+
+  boolean shardsSettled;
+
+  /** Redis's time at the latest heartbeat that has counted, for this identity. */
+  long witnessedMicros;
+
   // From the latest reply.
   long round;
   long longestLeaseMicros;
@@ -47,16 +55,18 @@ final class Session {
     identity = reply.identity();
     redisMicros = reply.nowMicros();
     round = reply.round();
+    shards = reply.shards();
+    shardsSettled = true;
     longestLeaseMicros = reply.longestLeaseMicros();
     recoveryLeftNanos = MICROSECONDS.toNanos(reply.recoveryLeftMicros());
     mailRead = Math.max(mailRead, reply.mailEnd());
     sweeping = reply.sweeping();
   }
 
-  /** A batch sent at {@code sentNanos} has renewed everything that this client holds. */
-  void confirm(long sentNanos, long now) {
-    long until = sentNanos + timing.trustNanos();
-    if (now - until < 0) {
+  void confirm(Heartbeat heartbeat, long now) {
+    long until = heartbeat.sentNanos() + timing.trustNanos();
+    if (heartbeat.identity() == identity && now - until < 0) {
+      witnessedMicros = Math.max(witnessedMicros, heartbeat.redisMicros());
       confirmed = true;
       trusting = true;
       if (until - trustedUntilNanos > 0) {
@@ -81,6 +91,7 @@ final class Session {
     identity = NO_IDENTITY;
     confirmed = false;
     mailRead = 0;
+    witnessedMicros = 0;
   }
 
   /** A local time that is no later than the moment at which Redis's clock reads {@code micros}. */

@@ -8,9 +8,8 @@ public final class Shard {
   public final Table table;
   public final Route route;
 
-  Shard(int index, Terms terms, Router router) {
-    String key = terms.namespace() + ":{0}:locks";
-    table = new Table(terms, key, index == 0, System::nanoTime, this::send);
+  Shard(int index, int shards, Terms terms, Router router) {
+    table = new Table(terms, index, shards, router.hasWitness(), System::nanoTime, this::send);
     route = router.route(index, table);
   }
 

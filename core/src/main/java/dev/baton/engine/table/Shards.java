@@ -3,31 +3,37 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Router;
+import dev.baton.engine.lane.Slots;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** The whole lock table of a namespace. */
 public final class Shards {
   private static final long CHECK_NANOS = MILLISECONDS.toNanos(1);
 
   private final Terms terms;
-  private final List<Shard> shards;
+  private final Router router;
+  private volatile List<Shard> shards;
 
   public Shards(Terms terms, Router router) {
     this.terms = terms;
-    this.shards = List.of(new Shard(0, terms, router));
+    this.router = router;
+    this.shards = List.of(new Shard(0, router.shardsWanted(), terms, router));
   }
 
   public Shard of(Demand demand) {
-    return shards.get(0);
+    List<Shard> all = shards;
+    return all.get(Slots.shardOf(demand.name.hashCode(), all.size()));
   }
 
   /** Passes on a published message. It names an identity, which only one shard will know. */
@@ -47,26 +53,42 @@ public final class Shards {
 
   /** Joins every shard, and waits for any recovery in progress. */
   public void awaitReady() {
+    Shard first = shards.get(0);
+    await(first, table -> table.shards() > 0);
+    int count = first.table.shards();
+    shards =
+        IntStream.range(0, count)
+            .mapToObj(index -> index == 0 ? first : new Shard(index, count, terms, router))
+            .toList();
     shards.forEach(shard -> shard.route.send(Effort.POST));
-    boolean logged = false;
+    long longest = 0;
     for (Shard shard : shards) {
-      long heardNanos = System.nanoTime();
-      for (long left; (left = shard.table.nanosUntilReady()) != 0; ) {
-        long now = System.nanoTime();
-        if (left > 0 && shard.route.downNanos(now) == 0) {
-          heardNanos = now;
-          if (!logged) {
-            logged = true;
-            logRecovery(left);
-          }
-        } else if (now - heardNanos > 2 * Timing.PATIENCE_NANOS) {
-          throw shard.route.unavailable("could not connect");
-        }
-        LockSupport.parkNanos(left > 0 ? Timing.TICK_NANOS : CHECK_NANOS);
-        if (left > 0 && Thread.currentThread().isInterrupted()) {
-          throw new BatonException("interrupted while waiting for Redis to recover");
-        }
+      await(shard, table -> table.nanosUntilReady() >= 0);
+      longest = Math.max(longest, shard.table.nanosUntilReady());
+    }
+    if (longest > 0) {
+      logRecovery(longest);
+      shards.forEach(shard -> await(shard, table -> table.nanosUntilReady() == 0));
+    }
+  }
+
+  /** Waits for as long as the shard keeps answering, and a little longer. */
+  private static void await(Shard shard, Predicate<Table> done) {
+    shard.route.send(Effort.POST);
+    for (long heardNanos = System.nanoTime(); !done.test(shard.table); ) {
+      long now = System.nanoTime();
+      BatonException failure = shard.route.latestFailure();
+      if (failure != null && !(failure instanceof RedisUnavailableException)) {
+        throw failure;
+      } else if (failure == null && shard.table.nanosUntilReady() > 0) {
+        heardNanos = now;
+      } else if (now - heardNanos > 2 * Timing.PATIENCE_NANOS) {
+        throw shard.route.unavailable("could not connect");
       }
+      if (Thread.currentThread().isInterrupted()) {
+        throw new BatonException("interrupted while connecting");
+      }
+      LockSupport.parkNanos(CHECK_NANOS);
     }
   }
 
@@ -85,13 +107,13 @@ public final class Shards {
   public void close() {
     long start = System.nanoTime();
     shards.forEach(shard -> shard.table.close());
-    await(Table::isEmpty, start + Timing.PATIENCE_NANOS * 2 / 3);
+    awaitAll(Table::isEmpty, start + Timing.PATIENCE_NANOS * 2 / 3);
     shards.forEach(shard -> shard.table.leave());
-    await(Table::hasLeft, start + Timing.PATIENCE_NANOS);
+    awaitAll(Table::hasLeft, start + Timing.PATIENCE_NANOS);
     shards.forEach(shard -> shard.table.abandon());
   }
 
-  private void await(Predicate<Table> done, long deadlineNanos) {
+  private void awaitAll(Predicate<Table> done, long deadlineNanos) {
     for (Shard shard : shards) {
       while (!done.test(shard.table) && System.nanoTime() - deadlineNanos < 0) {
         LockSupport.parkNanos(CHECK_NANOS);

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.lane.Slots;
 import dev.baton.engine.lane.Source;
 import dev.baton.engine.table.Batch.Verb;
 import dev.baton.lock.LossReason;
+import dev.baton.redis.Address;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -32,35 +35,45 @@ public final class Table implements Source {
   }
 
   final Terms terms;
+  final int shard;
+  final boolean needsWitness;
   final byte[] key;
   final byte[] inbox;
 
   private final Timing timing;
-  private final boolean echoes;
   private final LongSupplier clock;
   private final Consumer<Effort> sender;
   private final Session session;
   private final Ledger ledger;
 
   private Phase phase = Phase.OPEN;
-  private @Nullable BatonException refusal;
+  private @Nullable Heartbeat unwitnessed;
   private boolean beatDue;
   private boolean echoDue;
   private long beatNanos;
   private long heartbeatNanos;
 
   /** {@code sender} is told whenever {@link #next} has something to give. */
-  Table(Terms terms, String key, boolean echoes, LongSupplier clock, Consumer<Effort> sender) {
+  Table(
+      Terms terms,
+      int shard,
+      int shards,
+      boolean needsWitness,
+      LongSupplier clock,
+      Consumer<Effort> sender) {
     this.terms = terms;
-    this.key = key.getBytes(UTF_8);
+    this.shard = shard;
+    this.needsWitness = needsWitness;
+    this.key = (Slots.prefix(terms.namespace(), shard) + "locks").getBytes(UTF_8);
     this.inbox = terms.inbox().getBytes(UTF_8);
     this.timing = terms.timing();
-    this.echoes = echoes;
     this.clock = clock;
     this.sender = sender;
     this.beatNanos = clock.getAsLong();
     this.heartbeatNanos = beatNanos;
     this.session = new Session(timing, beatNanos);
+    session.shards = shards;
+    session.shardsSettled = shard > 0;
     this.ledger = new Ledger(terms.label(), this::told);
   }
 
@@ -167,15 +180,15 @@ public final class Table implements Source {
   private @Nullable Batch takeBatch(long now) {
     if (session.identity == Session.NO_IDENTITY) {
       session.joining = true;
-      return new Batch(this, Verb.JOIN, session, false, false, now);
+      return new Batch(this, Verb.JOIN, session.identity, session, false, false, now);
     }
     if (phase == Phase.LEAVING) {
       Verb verb = ledger.places.isEmpty() ? Verb.LEAVE : Verb.QUIT;
       phase = Phase.LEFT;
-      return new Batch(this, verb, session, false, false, now);
+      return new Batch(this, verb, session.identity, session, false, false, now);
     }
     boolean beat = beatDue;
-    Batch batch = new Batch(this, Verb.BATCH, session, beat, echoDue, now);
+    Batch batch = new Batch(this, Verb.BATCH, session.identity, session, beat, echoDue, now);
     beatDue = false;
     echoDue = false;
     ledger.places.fill(batch);
@@ -190,7 +203,7 @@ public final class Table implements Source {
     return batch.identity == session.identity;
   }
 
-  void answered(Batch batch, Reply reply) {
+  void answered(Batch batch, Reply reply, Address node) {
     event(
         Effort.POST,
         now -> {
@@ -202,7 +215,6 @@ public final class Table implements Source {
             return;
           }
           boolean newRound = reply.round() != session.round;
-          refusal = null;
           session.heard(reply, batch.sentNanos);
           apply(reply.notices(), now);
           batch.forEach(ledger.places::confirm);
@@ -210,12 +222,41 @@ public final class Table implements Source {
             ledger.places.askAgain();
           }
           if (ledger.places.allClaimed()) {
-            session.confirm(batch.sentNanos, now);
-          }
-          if (session.confirmed) {
-            ledger.places.startAsking();
+            Heartbeat heartbeat =
+                new Heartbeat(this, session.identity, batch.sentNanos, reply.nowMicros(), node);
+            if (!needsWitness) {
+              trust(heartbeat, now);
+            } else if (batch.beat || !session.confirmed) {
+              unwitnessed = heartbeat;
+            }
           }
         });
+  }
+
+  private void trust(Heartbeat heartbeat, long now) {
+    session.confirm(heartbeat, now);
+    if (session.confirmed) {
+      ledger.places.startAsking();
+    }
+  }
+
+  @Override
+  public synchronized @Nullable Beat takeBeat() {
+    Beat taken = unwitnessed;
+    unwitnessed = null;
+    return taken;
+  }
+
+  synchronized Call probe(Heartbeat heartbeat) {
+    return new Batch(this, Verb.PROBE, heartbeat.identity(), session, false, false, 0);
+  }
+
+  void witnessed(Heartbeat heartbeat) {
+    event(Effort.POST, now -> trust(heartbeat, now));
+  }
+
+  void examined(Heartbeat heartbeat) {
+    event(Effort.POST, now -> beatDue |= session.witnessedMicros < heartbeat.redisMicros());
   }
 
   void unknown(Batch batch) {
@@ -273,12 +314,7 @@ public final class Table implements Source {
 
   @Override
   public void refused(BatonException cause) {
-    event(
-        Effort.POST,
-        now -> {
-          refusal = cause;
-          ledger.refuseAll(new Refusal.Failed(cause));
-        });
+    event(Effort.POST, now -> ledger.refuseAll(new Refusal.Failed(cause)));
   }
 
   // What the clock and the owner do.
@@ -297,7 +333,7 @@ public final class Table implements Source {
             beatNanos = now;
           }
           if (heartbeat) {
-            echoDue = echoes;
+            echoDue = shard == 0;
             heartbeatNanos = now;
           }
           ledger.shrink();
@@ -306,9 +342,7 @@ public final class Table implements Source {
 
   /** How long a recovery has left: 0 if locks can be had now, and -1 if Redis has yet to say. */
   synchronized long nanosUntilReady() {
-    if (refusal != null) {
-      throw refusal;
-    }
+
     return session.confirmed ? session.recoveryLeftNanos : -1;
   }
 
@@ -321,6 +355,11 @@ public final class Table implements Source {
           ledger.refuseAll(new Refusal.Failed(new BatonException("Baton was closed")));
           ledger.loseAll(LossReason.CLOSED);
         });
+  }
+
+  /** How many shards the namespace has, or 0 if Redis has yet to say. */
+  synchronized int shards() {
+    return session.shardsSettled ? session.shards : 0;
   }
 
   synchronized boolean isEmpty() {

@@ -5,6 +5,7 @@
 -- ARGV[n]  for the verb 'j' (join): a label, then the member's terms
 --          for 'b' (batch), 'l' (leave) and 'q' (leave, with entries left behind): pairs of a
 --          lock's field and an OPERATION
+--          for 'p' (probe: write, and say whether the identity is known): nothing
 -- last     the server's identity, or '' if the script can read it
 --
 -- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
@@ -15,8 +16,12 @@ local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold
 local REPLY = '>c1c8dddddBB'
 
 if verb == 'j' then
-  local lease, timeToLive, longestKnown, stampKnown, shardsWanted, skipRecovery =
-    unpacked('>ddddBB', ARGV[3])
+  local lease, timeToLive, longestKnown, stampKnown, shardsWanted, isSettled, skipRecovery =
+    unpacked('>ddddBBB', ARGV[3])
+  if isSettled == 1 and shards > 0 and shards ~= shardsWanted then
+    return redis.error_reply('BATON the namespace was made anew with another number of shards;'
+      .. ' restart this client')
+  end
   if not sameHistory then
     -- Whoever held a lock in the other history either comes back to claim it or gives up.
     recoveryStart = skipRecovery == 1 and 0 or NEVER
@@ -43,6 +48,10 @@ do -- Renews this member, and throws away the mail that it has read.
   local deadline, highest, lease, timeToLive, read, inbox, mailAt = unpacked(MEMBER, value)
   if deadline < now or inbox ~= myInbox then
     return 'u'
+  elseif verb == 'p' then
+    saveHeader()
+    commit()
+    return 'k'
   elseif batchNumber <= highest then
     return 's'
   end

@@ -1,0 +1,93 @@
+package dev.baton.engine.lane;
+
+import static dev.baton.engine.lane.Link.ask;
+import static dev.baton.engine.lane.Link.text;
+
+import dev.baton.redis.Address;
+import dev.baton.redis.Connection;
+import dev.baton.redis.ErrorReply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one Sentinel, or one node of a Cluster, says.
+ *
+ * @param voter who speaks; null if it has no vote
+ * @param electorate how many it believes to have a vote
+ * @param voters where they are
+ * @param others who else could be asked for news of them
+ * @param primaries the node that it names for each shard
+ */
+record Ballot(
+    @Nullable String voter,
+    int electorate,
+    Set<Address> voters,
+    Set<Address> others,
+    Map<Integer, Address> primaries) {
+
+  /** Every Sentinel votes, also those that the URI leaves out. */
+  static Ballot ofSentinel(Connection sentinel, String master, Duration timeout)
+      throws IOException {
+    List<?> named = list(ask(sentinel, timeout, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", master));
+    if (named.isEmpty()) {
+      throw new ErrorReply("BATON this Sentinel watches no primary named \"" + master + '"');
+    }
+    Map<Integer, Address> primaries = new HashMap<>();
+    for (int shard = 0; shard < Slots.SHARDS; shard++) {
+      primaries.put(shard, address(named.get(0), named.get(1)));
+    }
+    Set<Address> peers = new HashSet<>();
+    for (Object peer : list(ask(sentinel, timeout, "SENTINEL", "SENTINELS", master))) {
+      List<String> pairs = list(peer).stream().map(Link::text).toList();
+      peers.add(address(pairs.get(pairs.indexOf("ip") + 1), pairs.get(pairs.indexOf("port") + 1)));
+    }
+    String id = text(ask(sentinel, timeout, "SENTINEL", "MYID"));
+    return new Ballot(id, peers.size() + 1, peers, Set.of(), primaries);
+  }
+
+  /** Every primary with slots votes, as in the Cluster's own elections. */
+  static Ballot ofClusterNode(Connection connection, Address node, Duration timeout)
+      throws IOException {
+    Set<Address> voters = new HashSet<>();
+    Set<Address> replicas = new HashSet<>();
+    Map<Integer, Address> primaries = new HashMap<>();
+    for (Object each : list(ask(connection, timeout, "CLUSTER", "SLOTS"))) {
+      List<?> range = list(each); // first slot, last slot, the primary, its replicas
+      List<Address> nodes =
+          range.stream()
+              .skip(2)
+              .map(Ballot::list)
+              .map(parts -> seenFrom(node, parts.get(0), parts.get(1)))
+              .toList();
+      voters.add(nodes.get(0));
+      replicas.addAll(nodes.subList(1, nodes.size()));
+      for (int shard = 0; shard < Slots.SHARDS; shard++) {
+        int slot = Slots.slotOf(shard);
+        if ((Long) range.get(0) <= slot && slot <= (Long) range.get(1)) {
+          primaries.put(shard, nodes.get(0));
+        }
+      }
+    }
+    String voter = voters.contains(node) ? node.toString() : null;
+    return new Ballot(voter, voters.size(), voters, replicas, primaries);
+  }
+
+  /** A Cluster leaves the host out where it is the one that the client already uses. */
+  static Address seenFrom(Address node, @Nullable Object host, Object port) {
+    return address(host == null || text(host).isEmpty() ? node.host() : host, port);
+  }
+
+  private static Address address(Object host, Object port) {
+    return new Address(text(host), Integer.parseInt(text(port)));
+  }
+
+  private static List<?> list(@Nullable Object reply) {
+    return reply instanceof List<?> list ? list : List.of();
+  }
+}

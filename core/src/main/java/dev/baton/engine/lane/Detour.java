@@ -1,0 +1,57 @@
+package dev.baton.engine.lane;
+
+import dev.baton.redis.Address;
+import dev.baton.redis.Connector;
+import dev.baton.redis.ErrorReply;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Takes calls to the node that is importing their slot, one at a time, until the move ends. */
+final class Detour implements AutoCloseable {
+  private final Connector connector;
+  private final Duration timeout;
+  private volatile @Nullable Link link;
+  private volatile boolean closed;
+
+  Detour(Connector connector, Duration timeout) {
+    this.connector = connector;
+    this.timeout = timeout;
+  }
+
+  /** Any failure is an error reply, since the lane's own connection is still in step. */
+  byte[] call(Address importer, Call call) throws ErrorReply {
+    try {
+      Link open = link;
+      if (open == null || !open.node.equals(importer)) {
+        hangUp();
+        open = Link.open(connector, importer, timeout);
+        link = open;
+      }
+      return open.callImporting(call, timeout);
+    } catch (ErrorReply error) {
+      throw error;
+    } catch (IOException e) {
+      hangUp();
+      throw new ErrorReply("ASK led to " + importer + ", which did not answer");
+    } finally {
+      if (closed) {
+        hangUp();
+      }
+    }
+  }
+
+  private void hangUp() {
+    Link open = link;
+    link = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    hangUp();
+  }
+}

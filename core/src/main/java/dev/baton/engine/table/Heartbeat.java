@@ -1,0 +1,29 @@
+package dev.baton.engine.table;
+
+import dev.baton.engine.lane.Beat;
+import dev.baton.engine.lane.Call;
+import dev.baton.redis.Address;
+
+/** An answered batch that has renewed everything this client holds in one table. */
+record Heartbeat(Table table, long identity, long sentNanos, long redisMicros, Address node)
+    implements Beat {
+  @Override
+  public int shard() {
+    return table.shard;
+  }
+
+  @Override
+  public Call probe() {
+    return table.probe(this);
+  }
+
+  @Override
+  public void confirm() {
+    table.witnessed(this);
+  }
+
+  @Override
+  public void retryUnlessConfirmed() {
+    table.examined(this);
+  }
+}
