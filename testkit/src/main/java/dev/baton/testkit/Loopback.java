@@ -16,6 +16,9 @@ import java.util.concurrent.locks.LockSupport;
 final class Loopback {
   static final String HOST = "127.0.0.1";
 
+  /** A Cluster node's bus listens this far above its port. */
+  static final int BUS_OFFSET = 10_000;
+
   private static final int FIRST_PORT = 10_000;
   private static final int PORTS = 22_000;
   private static final AtomicInteger next =
@@ -28,6 +31,12 @@ final class Loopback {
     try (ServerSocket socket = listen()) {
       return socket.getLocalPort();
     }
+  }
+
+  /** A port whose bus port is in our range too. Only one of the two is known to be free. */
+  static int freeClusterPort() throws IOException {
+    int port = freePort();
+    return port + BUS_OFFSET < FIRST_PORT + PORTS ? port : port - BUS_OFFSET;
   }
 
   static ServerSocket listen() throws IOException {

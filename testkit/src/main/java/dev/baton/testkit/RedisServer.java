@@ -36,30 +36,47 @@ public final class RedisServer implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final String ADMIN = "testkit";
 
+  /** Sentinels, and the servers they watch, keep their roles in a file that they rewrite. */
+  enum Kind {
+    PLAIN,
+    TLS,
+    CLUSTER_NODE,
+    SENTINEL,
+    WATCHED
+  }
+
   private final String adminPassword = UUID.randomUUID().toString();
   private final List<String> commandLine = new ArrayList<>();
   private final boolean tls;
   private final int port;
   private final int adminPort;
   private final Path directory;
+  private final String readyLine;
   private volatile Process process;
+  private volatile boolean frozen;
 
-  private RedisServer(boolean tls, String... config) throws IOException {
-    this.tls = tls;
-    port = Loopback.freePort();
+  private RedisServer(Kind kind, String... config) throws IOException {
+    tls = kind == Kind.TLS;
+    port = kind == Kind.CLUSTER_NODE ? Loopback.freeClusterPort() : Loopback.freePort();
     adminPort = tls ? Loopback.freePort() : port;
     directory = Cleanup.newDirectory();
+    readyLine = kind == Kind.SENTINEL ? "+monitor" : "Ready to accept connections";
 
-    Collections.addAll(commandLine, RedisBinary.path(), "--save", "", "--appendonly", "no");
-    Collections.addAll(
-        commandLine, "--user", ADMIN, "on", ">" + adminPassword, "~*", "&*", "+@all");
-    Collections.addAll(commandLine, config);
+    List<String> settings = new ArrayList<>(List.of("--save", "", "--appendonly", "no"));
+    Collections.addAll(settings, "--user", ADMIN, "on", ">" + adminPassword, "~*", "&*", "+@all");
+    Collections.addAll(settings, config);
     // The last value wins, so the caller's settings cannot move the server off loopback.
-    Collections.addAll(commandLine, "--bind", Loopback.HOST, "--port", String.valueOf(adminPort));
-    Collections.addAll(commandLine, "--dir", directory.toString(), "--daemonize", "no");
+    Collections.addAll(settings, "--bind", Loopback.HOST, "--port", String.valueOf(adminPort));
+    Collections.addAll(settings, "--dir", directory.toString(), "--daemonize", "no");
     if (tls) {
-      Collections.addAll(commandLine, "--tls-port", String.valueOf(port));
-      commandLine.addAll(TestCertificate.get().serverArguments());
+      Collections.addAll(settings, "--tls-port", String.valueOf(port));
+      settings.addAll(TestCertificate.get().serverArguments());
+    }
+    commandLine.add(RedisBinary.path());
+    switch (kind) {
+      case SENTINEL -> Collections.addAll(commandLine, writeFile(settings), "--sentinel");
+      case WATCHED -> commandLine.add(writeFile(settings));
+      default -> commandLine.addAll(settings);
     }
     try {
       process = launch();
@@ -75,13 +92,13 @@ public final class RedisServer implements AutoCloseable {
    * @param config further arguments for redis-server, such as {@code "--requirepass", "secret"}
    */
   public static RedisServer start(String... config) {
-    return start(false, config);
+    return start(Kind.PLAIN, config);
   }
 
-  private static RedisServer start(boolean tls, String... config) {
+  static RedisServer start(Kind kind, String... config) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return new RedisServer(tls, config);
+        return new RedisServer(kind, config);
       } catch (IOException e) {
         throw new UncheckedIOException("could not start redis-server", e);
       } catch (IllegalStateException e) {
@@ -95,7 +112,7 @@ public final class RedisServer implements AutoCloseable {
 
   /** Like {@link #start}, but {@link #port} speaks TLS, with the {@link TestCertificate}. */
   public static RedisServer startWithTls(String... config) {
-    return start(true, config);
+    return start(Kind.TLS, config);
   }
 
   /** Whether the binary was built with TLS. */
@@ -147,9 +164,20 @@ public final class RedisServer implements AutoCloseable {
     }
   }
 
+  /** A field of the server's INFO, or "" if it has none of that name. */
+  public String info(String field) {
+    return command("INFO")
+        .lines()
+        .filter(line -> line.startsWith(field + ":"))
+        .map(line -> line.substring(field.length() + 1))
+        .findFirst()
+        .orElse("");
+  }
+
   /** Ends the server as a crash would. */
   public void kill() {
     Cleanup.kill(process);
+    frozen = false;
   }
 
   /** Kills the server if it runs, and starts it again on the same port and directory. */
@@ -164,12 +192,27 @@ public final class RedisServer implements AutoCloseable {
 
   /** Stops the process with SIGSTOP: connections stay open, and nothing is answered. */
   public void freeze() {
+    frozen = true;
     Programs.signal(process, "STOP");
   }
 
   /** Lets a frozen server go on. */
   public void thaw() {
     Programs.signal(process, "CONT");
+    frozen = false;
+  }
+
+  /** Whether it is neither dead nor frozen. */
+  public boolean isRunning() {
+    return process.isAlive() && !frozen;
+  }
+
+  void revive() {
+    if (!process.isAlive()) {
+      restart();
+    } else if (frozen) {
+      thaw();
+    }
   }
 
   /** Kills the server and deletes its directory. */
@@ -179,6 +222,14 @@ public final class RedisServer implements AutoCloseable {
     Cleanup.delete(directory);
   }
 
+  private String writeFile(List<String> settings) throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (String word : settings) {
+      text.append(word.startsWith("--") ? "\n" + word.substring(2) : " \"" + word + '"');
+    }
+    return Files.writeString(directory.resolve("redis.conf"), text.append('\n')).toString();
+  }
+
   /** Reads readiness from the log, because an answer on the port could be another server's. */
   private Process launch() throws IOException {
     Path log = directory.resolve("redis.log");
@@ -186,7 +237,7 @@ public final class RedisServer implements AutoCloseable {
         Cleanup.start(
             new ProcessBuilder(commandLine).redirectErrorStream(true).redirectOutput(log.toFile()));
     long beganNanos = System.nanoTime();
-    while (!Files.readString(log, ISO_8859_1).contains("Ready to accept connections")) {
+    while (!Files.readString(log, ISO_8859_1).contains(readyLine)) {
       if (!started.isAlive() || System.nanoTime() - beganNanos > PATIENCE.toNanos()) {
         Cleanup.kill(started);
         throw new IllegalStateException(
