@@ -1,14 +1,24 @@
 package dev.baton.bench.harness;
 
+import dev.baton.testkit.RedisCluster;
 import dev.baton.testkit.RedisServer;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 
 /** The one Redis that every contender runs against, and the gauges on it and on this JVM. */
 public final class Rig implements AutoCloseable {
   private final RedisServer server = RedisServer.start();
   private final Jedis redis = new Jedis(URI.create(server.uri()));
+
+  private @Nullable RedisCluster cluster;
+
+  /** Three primaries with a replica each, started on first use. */
+  public RedisCluster cluster() {
+    cluster = cluster == null ? RedisCluster.start() : cluster;
+    return cluster;
+  }
 
   public RedisServer server() {
     return server;
@@ -22,7 +32,7 @@ public final class Rig implements AutoCloseable {
   public String describe() {
     return String.format(
         "Redis %s, JDK %s, %d cores",
-        info("server", "redis_version"),
+        info(server, "redis_version"),
         System.getProperty("java.version"),
         Runtime.getRuntime().availableProcessors());
   }
@@ -36,13 +46,19 @@ public final class Rig implements AutoCloseable {
   }
 
   double redisCpuSeconds() {
-    return Double.parseDouble(info("cpu", "used_cpu_sys"))
-        + Double.parseDouble(info("cpu", "used_cpu_user"));
+    double seconds = cpuSeconds(server);
+    return cluster == null
+        ? seconds
+        : seconds + cluster.servers().stream().mapToDouble(Rig::cpuSeconds).sum();
   }
 
-  private String info(String section, String field) {
-    return redis
-        .info(section)
+  private static double cpuSeconds(RedisServer node) {
+    return Double.parseDouble(info(node, "used_cpu_sys"))
+        + Double.parseDouble(info(node, "used_cpu_user"));
+  }
+
+  private static String info(RedisServer node, String field) {
+    return node.command("INFO")
         .lines()
         .filter(line -> line.startsWith(field + ":"))
         .map(line -> line.substring(field.length() + 1))
@@ -54,5 +70,8 @@ public final class Rig implements AutoCloseable {
   public void close() {
     redis.close();
     server.close();
+    if (cluster != null) {
+      cluster.close();
+    }
   }
 }

@@ -18,6 +18,7 @@ import org.redisson.config.Config;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
+import redis.clients.jedis.Jedis;
 
 /** A lock library in one of its modes. */
 record Contender(String name, Role role, Library library) {
@@ -79,7 +80,13 @@ record Contender(String name, Role role, Library library) {
   }
 
   private static RedissonClient connectRedisson(Config config, URI uri, Resources open) {
-    config.useSingleServer().setAddress(uri.toString());
+    try (Jedis node = new Jedis(uri)) {
+      if (node.info("cluster").contains("cluster_enabled:1")) {
+        config.useClusterServers().addNodeAddress(uri.toString());
+      } else {
+        config.useSingleServer().setAddress(uri.toString());
+      }
+    }
     RedissonClient redisson = Redisson.create(config);
     open.onClose(redisson::shutdown);
     return redisson;

@@ -23,7 +23,7 @@ final class LockEntrant implements Entrant {
   private final String soldKey;
   private final List<Operation> threads = new ArrayList<>();
 
-  LockEntrant(Contender contender, Load load, Rig rig, URI uri, Resources open) {
+  LockEntrant(Contender contender, Load load, Rig rig, URI uri, URI stock, Resources open) {
     this.contender = contender;
     this.work = load.work();
     this.rig = rig;
@@ -31,7 +31,7 @@ final class LockEntrant implements Entrant {
     for (int c = 0; c < load.clients(); c++) {
       LockClient client = contender.library().connect(uri, open);
       for (int t = 0; t < load.threadsPerClient(); t++) {
-        Runnable inside = work == Work.SELL ? sale(open.add(new Jedis(uri))) : () -> {};
+        Runnable inside = work == Work.SELL ? sale(open.add(new Jedis(stock))) : () -> {};
         threads.add(operation(mutexes(client.newCaller(), threads.size()), inside));
       }
     }

@@ -6,10 +6,10 @@ import static dev.baton.bench.harness.Target.percentOfLimit;
 import static dev.baton.bench.harness.Target.tenthOfBestPeersWait;
 import static dev.baton.bench.harness.Target.timesBestPeer;
 
+import dev.baton.bench.harness.Site;
 import dev.baton.bench.harness.Target;
 import dev.baton.bench.harness.Workload;
 import dev.baton.bench.lock.Load.Work;
-import java.time.Duration;
 import java.util.List;
 
 /** The lock's workloads, with their targets. */
@@ -51,21 +51,28 @@ public final class LockWorkloads {
             timesBestPeer(1.1).onlyFor(Adapter.JEDIS.label)),
         far("sale", SALE, percentOfLimit(85)),
         far("spread", SPREAD, timesBestPeer(1.8)),
+        onCluster("sale", SALE, timesBestPeer(4)),
+        onCluster("spread", SPREAD, timesBestPeer(2)),
         new HeldLocks(),
         new LongQueue(),
         new ManyNames());
   }
 
   private static Workload near(String name, String description, Load load, Target... targets) {
-    return new LockRace(name, description, load, Duration.ZERO, List.of(targets));
+    return new LockRace(name, description, load, Site.NEAR, List.of(targets));
+  }
+
+  private static Workload onCluster(String name, Load load, Target target) {
+    return new LockRace(
+        name + "-cluster",
+        name + " with the locks on a Cluster",
+        load,
+        Site.CLUSTER,
+        List.of(target));
   }
 
   private static Workload far(String name, Load load, Target target) {
     return new LockRace(
-        name + "-far",
-        name + " across a 0.6 ms round trip",
-        load,
-        Duration.ofNanos(600_000),
-        List.of(target));
+        name + "-far", name + " across a 0.6 ms round trip", load, Site.FAR, List.of(target));
   }
 }
