@@ -20,6 +20,12 @@ public final class Rig implements AutoCloseable {
     return cluster;
   }
 
+  public static boolean isCluster(URI uri) {
+    try (Jedis node = new Jedis(uri)) {
+      return node.info("cluster").contains("cluster_enabled:1");
+    }
+  }
+
   public RedisServer server() {
     return server;
   }

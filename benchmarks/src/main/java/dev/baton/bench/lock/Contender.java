@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.Baton;
 import dev.baton.bench.harness.Resources;
+import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Role;
 import dev.baton.lock.DistributedLock;
 import java.net.URI;
@@ -18,7 +19,6 @@ import org.redisson.config.Config;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
-import redis.clients.jedis.Jedis;
 
 /** A lock library in one of its modes. */
 record Contender(String name, Role role, Library library) {
@@ -80,12 +80,10 @@ record Contender(String name, Role role, Library library) {
   }
 
   private static RedissonClient connectRedisson(Config config, URI uri, Resources open) {
-    try (Jedis node = new Jedis(uri)) {
-      if (node.info("cluster").contains("cluster_enabled:1")) {
-        config.useClusterServers().addNodeAddress(uri.toString());
-      } else {
-        config.useSingleServer().setAddress(uri.toString());
-      }
+    if (Rig.isCluster(uri)) {
+      config.useClusterServers().addNodeAddress(uri.toString());
+    } else {
+      config.useSingleServer().setAddress(uri.toString());
     }
     RedissonClient redisson = Redisson.create(config);
     open.onClose(redisson::shutdown);

@@ -23,10 +23,11 @@ final class LockEntrant implements Entrant {
   private final String soldKey;
   private final List<Operation> threads = new ArrayList<>();
 
-  LockEntrant(Contender contender, Load load, Rig rig, URI uri, URI stock, Resources open) {
+  LockEntrant(Contender contender, Load load, Rig rig, URI uri, Resources open) {
     this.contender = contender;
     this.work = load.work();
     this.rig = rig;
+    URI stock = Rig.isCluster(uri) ? URI.create(rig.server().uri()) : uri;
     this.soldKey = contender.name() + ":sold";
     for (int c = 0; c < load.clients(); c++) {
       LockClient client = contender.library().connect(uri, open);

@@ -35,14 +35,7 @@ record LockRace(String name, String description, Load load, Site site, List<Targ
       List<Entrant> entrants = new ArrayList<>();
       for (Contender contender : Contender.ALL) {
         if (plan.includes(contender.name()) && contenders().contains(contender.name())) {
-          entrants.add(
-              new LockEntrant(
-                  contender,
-                  load,
-                  rig,
-                  uri,
-                  site == Site.CLUSTER ? Site.NEAR.open(rig, open) : uri,
-                  open));
+          entrants.add(new LockEntrant(contender, load, rig, uri, open));
         }
       }
       if (site == Site.FAR) {
