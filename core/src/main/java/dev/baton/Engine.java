@@ -1,10 +1,8 @@
 package dev.baton;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Inbox;
+import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
@@ -30,18 +28,17 @@ final class Engine {
       teardown.push(router::close);
       router.connect(replicas);
       Shards shards = new Shards(terms, router);
-      byte[] channel = terms.inbox().getBytes(UTF_8);
-      Inbox inbox = new Inbox(connector, router, timing, threads, channel, shards::published);
-      teardown.push(inbox::close);
+      Inboxes inboxes =
+          new Inboxes(connector, router, timing, threads, terms::channel, shards::published);
+      teardown.push(inboxes::close);
       teardown.push(shards::close);
-      inbox.start();
+
       threads.every(
           Timing.TICK_NANOS,
           () -> {
             long now = System.nanoTime();
-            shards.tick(inbox.isListening());
+            shards.tick(now, inboxes);
             router.tick(now);
-            inbox.tick(now);
           });
       shards.awaitReady();
       locks = new Locks(shards, timing, threads);

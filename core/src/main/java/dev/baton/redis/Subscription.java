@@ -12,7 +12,7 @@ public interface Subscription extends AutoCloseable {
    * @param subscribed runs once Redis has confirmed the subscription
    * @throws ErrorReply if Redis refuses the subscription
    */
-  void listen(byte[] channel, Runnable subscribed, Consumer<byte[]> listener) throws IOException;
+  void listen(byte[][] channels, Runnable subscribed, Consumer<byte[]> listener) throws IOException;
 
   @Override
   void close();

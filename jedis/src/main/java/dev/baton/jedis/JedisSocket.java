@@ -64,7 +64,7 @@ final class JedisSocket implements Connection, Subscription {
   }
 
   @Override
-  public void listen(byte[] channel, Runnable subscribed, Consumer<byte[]> listener)
+  public void listen(byte[][] channels, Runnable subscribed, Consumer<byte[]> listener)
       throws IOException {
     BinaryJedisPubSub pubSub =
         new BinaryJedisPubSub() {
@@ -84,7 +84,7 @@ final class JedisSocket implements Connection, Subscription {
         };
     try {
       ensureOpen();
-      pubSub.proceed(jedis, channel);
+      pubSub.proceed(jedis, channels);
     } catch (JedisException e) {
       throw translate(e);
     }

@@ -24,7 +24,7 @@ final class LettuceSubscription implements Subscription {
   }
 
   @Override
-  public void listen(byte[] channel, Runnable subscribed, Consumer<byte[]> listener)
+  public void listen(byte[][] channels, Runnable subscribed, Consumer<byte[]> listener)
       throws IOException {
     lettuce.addListener(
         new RedisConnectionStateListener() {
@@ -40,7 +40,7 @@ final class LettuceSubscription implements Subscription {
             listener.accept(message);
           }
         });
-    Outcomes.await(lettuce.async().subscribe(channel), timeout);
+    Outcomes.await(lettuce.async().subscribe(channels), timeout);
     subscribed.run();
     ended.join();
   }

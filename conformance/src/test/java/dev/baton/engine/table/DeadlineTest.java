@@ -84,7 +84,7 @@ class DeadlineTest implements Hold.Listener {
     Hold held = ask(holder, 0);
     redis.flush();
     now += LEASE / 2;
-    holder.tick(true);
+    holder.tick(true, false);
     exchange(holder.next()).run(); // Redis does not know the identity.
     exchange(holder.next()).run(); // The join; the claim never leaves.
     now += LEASE * 2 / 5;
@@ -128,7 +128,7 @@ class DeadlineTest implements Hold.Listener {
 
   private Runnable heartbeatWithSlowReply() {
     now += LEASE / 3 + 1;
-    holder.tick(true);
+    holder.tick(true, false);
     return exchange(holder.next());
   }
 
@@ -150,7 +150,7 @@ class DeadlineTest implements Hold.Listener {
       assertThat(now - start).as("time waited").isLessThan(3 * LEASE);
       now += STEP;
       for (Table table : connected) {
-        table.tick(true);
+        table.tick(true, false);
         talk(table);
       }
     }

@@ -51,7 +51,7 @@ final class Simulation implements Hold.Listener {
       Terms terms = new Terms("test", name, name, TIMING, skipRecovery);
       Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
       tables.add(table);
-      tablesByInbox.put(name, table);
+      tablesByInbox.put(terms.channel(0), table);
     }
   }
 
@@ -152,7 +152,7 @@ final class Simulation implements Hold.Listener {
 
   private void pass(long nanos) {
     now += nanos;
-    tables.stream().filter(table -> !isLost()).forEach(table -> table.tick(true));
+    tables.stream().filter(table -> !isLost()).forEach(table -> table.tick(true, false));
   }
 
   private void runWithoutFaults(long nanos, Runnable callersAct) {

@@ -2,6 +2,7 @@ package dev.baton.engine.lane;
 
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.redis.Address;
 import dev.baton.redis.Connector;
 import dev.baton.redis.ErrorReply;
 import dev.baton.redis.Subscription;
@@ -12,59 +13,60 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's one subscription. Messages only make hand-offs faster: polls find whatever is lost
- * here. Heartbeats echo an empty message, so a subscription that stays quiet is dead, and replaced.
+ * A client's subscription on one node. Messages only make hand-offs faster: polls find whatever is
+ * lost here. Heartbeats echo an empty message, so a subscription that stays quiet is dead, and
+ * replaced.
  */
-public final class Inbox implements AutoCloseable {
+final class Inbox implements AutoCloseable {
 
   private final Connector connector;
-  private final Router router;
+  private final Address node;
   private final Timing timing;
   private final Threads threads;
-  private final byte[] channel;
+  private final byte[][] channels;
   private final Consumer<byte[]> listener;
   private final Thread thread = Threads.daemon("inbox", this::serve);
 
   private volatile @Nullable Subscription subscription;
-  private volatile @Nullable Lane beside;
+
   private volatile long heardNanos;
   private volatile boolean listening;
   private volatile boolean closed;
 
-  public Inbox(
+  Inbox(
       Connector connector,
-      Router router,
+      Address node,
       Timing timing,
       Threads threads,
-      byte[] channel,
+      byte[][] channels,
       Consumer<byte[]> listener) {
     this.connector = connector;
-    this.router = router;
+    this.node = node;
     this.timing = timing;
     this.threads = threads;
-    this.channel = channel;
+    this.channels = channels;
     this.listener = listener;
   }
 
-  public void start() {
+  void start() {
     thread.start();
   }
 
   /** Whether messages can be expected to arrive. */
-  public boolean isListening() {
+  boolean isListening() {
     return listening;
   }
 
   private void serve() {
     while (!closed) {
       long pauseNanos = timing.pollNanos();
-      Lane primary = router.laneOf(0);
-      try (Subscription opened = connector.subscribe(primary.node, Router.DIAL_TIMEOUT)) {
-        beside = primary;
+
+      try (Subscription opened = connector.subscribe(node, Router.DIAL_TIMEOUT)) {
+
         heardNanos = System.nanoTime();
         subscription = opened;
         if (!closed) {
-          opened.listen(channel, () -> listening = true, this::hear);
+          opened.listen(channels, () -> listening = true, this::hear);
         }
       } catch (IOException | RuntimeException | Error e) {
         Threads.LOG.log(Level.DEBUG, "Baton has no subscription, and polls instead", e);
@@ -85,9 +87,9 @@ public final class Inbox implements AutoCloseable {
     }
   }
 
-  public void tick(long now) {
+  void tick(long now) {
     Subscription current = subscription;
-    if (current != null && (now - heardNanos > timing.trustNanos() || beside != router.laneOf(0))) {
+    if (current != null && now - heardNanos > timing.trustNanos()) {
       subscription = null;
       threads.callback(current::close);
     }

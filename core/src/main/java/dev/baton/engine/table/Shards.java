@@ -7,6 +7,7 @@ import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
+import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lane.Slots;
@@ -47,8 +48,12 @@ public final class Shards {
     shards.forEach(shard -> shard.table.published(identity, notices));
   }
 
-  public void tick(boolean listening) {
-    shards.forEach(shard -> shard.table.tick(listening));
+  public void tick(long now, Inboxes inboxes) {
+    List<Shard> all = shards;
+    inboxes.tick(
+        now,
+        all.size(),
+        (shard, listening, echoes) -> all.get(shard).table.tick(listening, echoes));
   }
 
   /** Joins every shard, and waits for any recovery in progress. */

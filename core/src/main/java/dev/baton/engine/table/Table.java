@@ -65,7 +65,7 @@ public final class Table implements Source {
     this.shard = shard;
     this.needsWitness = needsWitness;
     this.key = (Slots.prefix(terms.namespace(), shard) + "locks").getBytes(UTF_8);
-    this.inbox = terms.inbox().getBytes(UTF_8);
+    this.inbox = terms.channel(shard).getBytes(UTF_8);
     this.timing = terms.timing();
     this.clock = clock;
     this.sender = sender;
@@ -320,7 +320,7 @@ public final class Table implements Source {
   // What the clock and the owner do.
 
   /** Sends a heartbeat when one is due, and sooner while there may be news to fetch. */
-  void tick(boolean listening) {
+  void tick(boolean listening, boolean echoes) {
     event(
         Effort.POST,
         now -> {
@@ -333,7 +333,7 @@ public final class Table implements Source {
             beatNanos = now;
           }
           if (heartbeat) {
-            echoDue = shard == 0;
+            echoDue = echoes;
             heartbeatNanos = now;
           }
           ledger.shrink();
