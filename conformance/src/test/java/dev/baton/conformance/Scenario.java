@@ -28,9 +28,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * What every test stands on: a Redis of its own, and Batons that each play one process. A test
- * gives back what it takes. After it, Redis must hold no lock or waiter while the Batons are still
- * open, and no thread of theirs may outlive their closing.
+ * What every test stands on: a Redis or a namespace of its own, and Batons that each play one
+ * process. A test gives back what it takes. After it, Redis must hold no lock or waiter while the
+ * Batons are still open, and no thread of theirs may outlive their closing.
  */
 @ExtendWith(Supervisor.class)
 public abstract class Scenario {
@@ -46,8 +46,11 @@ public abstract class Scenario {
   /** The lease in tests where it has to pass. */
   protected static final Duration LEASE = Duration.ofSeconds(2);
 
+  /** A lease that a holder has to keep through a fault, on a busy machine. */
+  protected static final Duration ROOMY_LEASE = Duration.ofSeconds(4);
+
   /** Longer than any test, so that no expiry can tidy up after a fault in the others. */
-  private static final Duration ENDLESS_LEASE = Duration.ofMinutes(5);
+  protected static final Duration ENDLESS_LEASE = Duration.ofMinutes(5);
 
   private static boolean warm;
 
@@ -57,7 +60,7 @@ public abstract class Scenario {
 
   protected abstract Adapter adapter();
 
-  protected abstract Topology topology();
+  protected abstract Deployment deploy();
 
   /** Loads the clients' classes once, so that this is not charged to some test's lease. */
   @BeforeAll
@@ -77,7 +80,7 @@ public abstract class Scenario {
 
   @BeforeEach
   final void startRedis() {
-    deployment = topology().start();
+    deployment = deploy();
   }
 
   final void verifyNothingIsLeft() {
@@ -108,11 +111,25 @@ public abstract class Scenario {
   }
 
   protected final Baton.Builder builder(Connector connector) {
-    return Baton.builder()
-        .connector(connector)
-        .namespace(NAMESPACE)
-        .lease(ENDLESS_LEASE)
-        .skipRecovery();
+    return withRecovery(connector, ENDLESS_LEASE).skipRecovery();
+  }
+
+  private Baton.Builder withRecovery(Connector connector, Duration lease) {
+    return Baton.builder().connector(connector).namespace(deployment.namespace()).lease(lease);
+  }
+
+  /** As an application has it. In a new namespace it waits a lease: see {@link #foundNamespace}. */
+  protected final Baton.Builder withRecovery(String uri, Duration lease) {
+    return withRecovery(adapter().connector(uri), lease);
+  }
+
+  protected final Baton connectWithRecovery(Duration lease) {
+    return open(withRecovery(deployment.uri(), lease));
+  }
+
+  /** Spares the clients that follow the recovery with which a namespace begins. */
+  protected final void foundNamespace() {
+    builder().lease(LEASE).build().close();
   }
 
   protected final Baton.Builder builder(String uri) {
@@ -139,7 +156,7 @@ public abstract class Scenario {
   }
 
   protected final List<String> entries() {
-    return deployment.fields(NAMESPACE).stream()
+    return deployment.fields().stream()
         .filter(field -> field.startsWith("x") || field.startsWith("w"))
         .toList();
   }
@@ -163,6 +180,42 @@ public abstract class Scenario {
     CompletableFuture<Lease> request = lock.acquireAsync(LONG);
     awaitWaiters(before + 1);
     return request;
+  }
+
+  /** Asserts that one process waits for the other and is handed the lock. */
+  protected final void assertHandsOver(Baton from, Baton to) throws Exception {
+    Lease first = from.lock(NAME).acquire(LONG);
+    assertKeptThenHandedOver(first, enqueue(to.lock(NAME)), Duration.ZERO);
+  }
+
+  /** Asserts that the hold keeps the waiter out for that long, and then passes to it. */
+  protected static void assertKeptThenHandedOver(Lease held, Future<Lease> waiter, Duration time)
+      throws Exception {
+    throughout(
+        time,
+        () -> {
+          assertThat(waiter).as("the rival's wait").isNotDone();
+          held.ensureHeld();
+        });
+    held.close();
+    try (Lease next = resultOf(waiter)) {
+      assertThat(next.token()).isGreaterThan(held.token());
+    }
+  }
+
+  /** Asserts that the rival gets in, and that the holder has given up by then. */
+  protected static void assertGivenUpBeforeEntry(Lease held, DistributedLock rival)
+      throws Exception {
+    try (Lease next = rival.acquire(LONG)) {
+      assertThat(held.isHeld()).as("the first hold is trusted beside the second").isFalse();
+      assertThat(next.token()).isGreaterThan(held.token());
+    }
+    assertLost(held, LossReason.EXPIRED);
+  }
+
+  /** The URI with {@code user:password} in it. */
+  protected static String signedIn(String uri, String login) {
+    return uri.replace("://", "://" + login + "@");
   }
 
   protected static List<String> batonThreads() {

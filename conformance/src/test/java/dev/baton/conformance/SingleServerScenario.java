@@ -3,11 +3,9 @@ package dev.baton.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
-import dev.baton.lock.Lease;
 import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.RedisServer;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,8 +30,8 @@ public abstract class SingleServerScenario extends Scenario {
   }
 
   @Override
-  protected final Topology topology() {
-    return Topology.SINGLE_SERVER;
+  protected Deployment deploy() {
+    return Topology.SINGLE_SERVER.deploy();
   }
 
   protected final RedisServer redis() {
@@ -54,32 +52,15 @@ public abstract class SingleServerScenario extends Scenario {
 
   /** The server's URI with {@code user:password} in it. */
   protected final String uriWith(String login) {
-    return redis().uri().replace("://", "://" + login + "@");
+    return signedIn(redis().uri(), login);
   }
 
   /** A number from the server's INFO. */
   protected final long statistic(String name) {
-    return redis()
-        .command("INFO")
-        .lines()
-        .filter(line -> line.startsWith(name + ":"))
-        .mapToLong(line -> Long.parseLong(line.substring(name.length() + 1)))
-        .findFirst()
-        .orElseThrow();
+    return Long.parseLong(redis().info(name));
   }
 
   protected final void awaitSubscribers(int count) {
     eventually().untilAsserted(() -> assertThat(redis().list("PUBSUB", "CHANNELS")).hasSize(count));
-  }
-
-  /** Asserts that one process waits for the other and is handed the lock. */
-  protected final void assertHandsOver(Baton from, Baton to) throws Exception {
-    Lease first = from.lock(NAME).acquire(LONG);
-    CompletableFuture<Lease> waiter = enqueue(to.lock(NAME));
-    assertThat(waiter).isNotDone();
-    first.close();
-    try (Lease second = resultOf(waiter)) {
-      assertThat(second.token()).isGreaterThan(first.token());
-    }
   }
 }

@@ -35,8 +35,16 @@ public final class RedisCluster extends ReplicatedRedis {
    */
   public static RedisCluster start(int replicas, Duration detection) {
     RedisCluster cluster = new RedisCluster();
-    cluster.form(() -> cluster.startNodes(PRIMARIES * (1 + replicas), detection));
+    // Nodes gossip as often as they check on each other, so a patient Cluster would form slowly.
+    cluster.form(() -> cluster.startNodes(PRIMARIES * (1 + replicas)));
+    cluster.detectAfter(detection);
     return cluster;
+  }
+
+  /** Changes the silence after which a node is given up. A node that restarts goes back to 1 s. */
+  public void detectAfter(Duration silence) {
+    String millis = String.valueOf(silence.toMillis());
+    servers().forEach(node -> node.command("CONFIG", "SET", "cluster-node-timeout", millis));
   }
 
   /** The URI of one node that is running and not isolated. */
@@ -71,11 +79,13 @@ public final class RedisCluster extends ReplicatedRedis {
         .orElseThrow(() -> new IllegalStateException(primary.uri() + " has no running replica"));
   }
 
+  /** An isolated primary is replaced without its knowledge. */
   @Override
   public RedisServer failOver(RedisServer primary) {
     requirePrimary(primary);
     RedisServer successor = replicaOf(primary);
-    await("a failover to start", () -> successor.command("CLUSTER", "FAILOVER").equals("OK"));
+    String command = isIsolated(primary) ? "CLUSTER FAILOVER FORCE" : "CLUSTER FAILOVER";
+    await("a failover to start", () -> successor.command(command.split(" ")).equals("OK"));
     await("a failover", () -> primaries().contains(successor));
     return successor;
   }
@@ -178,13 +188,13 @@ public final class RedisCluster extends ReplicatedRedis {
         && !replica.info("slave_repl_offset").equals("0");
   }
 
-  private void startNodes(int count, Duration detection) {
+  private void startNodes(int count) {
     for (int i = 0; i < count; i++) {
       ServerSocket door = bus.newDoor();
       String doorPort = String.valueOf(door.getLocalPort());
       String config =
           "--cluster-enabled yes --cluster-replica-validity-factor 0 --cluster-migration-barrier 99"
-              + (" --cluster-node-timeout " + detection.toMillis())
+              + (" --cluster-node-timeout " + DETECTION.toMillis())
               + (" --cluster-announce-ip " + Loopback.HOST)
               + (" --cluster-announce-bus-port " + doorPort);
       RedisServer node = addServer(Kind.CLUSTER_NODE, config.split(" "));

@@ -35,6 +35,14 @@ public final class RedisSentinels extends ReplicatedRedis {
     return redis;
   }
 
+  /** Changes the silence after which a server is given up. */
+  public void detectAfter(Duration silence) {
+    String millis = String.valueOf(silence.toMillis());
+    for (RedisServer sentinel : sentinels) {
+      sentinel.command("SENTINEL", "SET", MASTER, "down-after-milliseconds", millis);
+    }
+  }
+
   /** {@code redis-sentinel://} with all three Sentinels. */
   @Override
   public String uri() {

@@ -39,7 +39,7 @@ public abstract sealed class ReplicatedRedis implements AutoCloseable
   /** The rightful primaries at present. One that has just died counts until it is replaced. */
   public abstract List<RedisServer> primaries();
 
-  /** Has a replica take over from a primary that is well, and returns the successor. */
+  /** Has a replica take over from a running primary, isolated or not, and returns the successor. */
   public abstract RedisServer failOver(RedisServer primary);
 
   /** The primaries and replicas, dead or alive. */

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.baton.Baton;
 import dev.baton.RedisUnavailableException;
 import dev.baton.conformance.Adapter;
+import dev.baton.conformance.Deployment;
 import dev.baton.conformance.Scenario;
 import dev.baton.conformance.Stopwatch;
 import dev.baton.conformance.Topology;
@@ -33,8 +34,8 @@ class OwnClientTest extends Scenario {
   }
 
   @Override
-  protected Topology topology() {
-    return Topology.SINGLE_SERVER;
+  protected Deployment deploy() {
+    return Topology.SINGLE_SERVER.deploy();
   }
 
   @Test

@@ -152,7 +152,7 @@ class AcquireTest extends Contract {
   @Test
   void namespacesShareNothing() throws Exception {
     Lease lease = connect().lock(NAME).acquire(LONG);
-    assertFree(open(builder().namespace("other")).lock(NAME));
+    assertFree(open(builder().namespace(deployment().namespace() + "-other")).lock(NAME));
     assertBusy(connect().lock(NAME));
     lease.close();
   }
@@ -161,11 +161,11 @@ class AcquireTest extends Contract {
   void idleNamesLeaveNothingAndComeBackWithHigherTokens() throws Exception {
     Baton baton = connect();
     long before = baton.lock("name-0").call(LONG, Lease::token);
-    List<String> idle = deployment().fields(NAMESPACE);
+    List<String> idle = deployment().fields();
     for (int i = 0; i < 500; i++) {
       assertFree(baton.lock("name-" + i));
     }
-    assertThat(deployment().fields(NAMESPACE)).containsExactlyInAnyOrderElementsOf(idle);
+    assertThat(deployment().fields()).containsExactlyInAnyOrderElementsOf(idle);
     assertThat(connect().lock("name-0").call(LONG, Lease::token)).isGreaterThan(before);
   }
 

@@ -1,6 +1,7 @@
 package dev.baton.conformance.contract;
 
 import dev.baton.conformance.Adapter;
+import dev.baton.conformance.Deployment;
 import dev.baton.conformance.Scenario;
 import dev.baton.conformance.Topology;
 import java.util.stream.Stream;
@@ -30,7 +31,7 @@ abstract class Contract extends Scenario {
   }
 
   @Override
-  protected final Topology topology() {
-    return topology;
+  protected final Deployment deploy() {
+    return topology.deploy();
   }
 }

@@ -36,7 +36,7 @@ class ProcessFaultTest extends SingleServerScenario {
     eventually()
         .untilAsserted(
             () ->
-                assertThat(deployment().fields(NAMESPACE))
+                assertThat(deployment().fields())
                     .filteredOn(field -> field.startsWith("n"))
                     .hasSize(1));
   }

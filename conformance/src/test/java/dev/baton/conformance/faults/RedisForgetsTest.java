@@ -11,46 +11,41 @@ import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
 import dev.baton.testkit.FaultProxy;
+import dev.baton.testkit.RedisServer;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RedisForgetsTest extends SingleServerScenario {
-  @ParameterizedTest
-  @ValueSource(strings = {"restart", "flush", "eviction"})
-  void liveHolderKeepsItsLockAndTheNextTokenIsHigher(String how) throws Exception {
-    Duration lease = LEASE.plusSeconds(1);
-    Baton baton = connectWithRecovery(lease);
-    DistributedLock rival = connectWithRecovery(lease).lock(NAME);
-    Lease held = baton.lock(NAME).acquire(LONG);
-    forget(how);
-    CompletableFuture<Lease> waiter = rival.acquireAsync(LONG);
-    throughout(
-        lease.plusSeconds(1),
-        () -> {
-          assertThat(waiter).isNotDone();
-          held.ensureHeld();
-        });
-    held.close();
-    try (Lease next = resultOf(waiter)) {
-      assertThat(next.token()).isGreaterThan(held.token());
-    }
-  }
-
   @Test
-  void holderThatCannotComeBackHasGivenUpBeforeARivalEnters() throws Exception {
-    DistributedLock rival = connectWithRecovery(LEASE).lock(NAME);
+  void secondRestartStartsTheRecoveryAgain() throws Exception {
+    foundNamespace();
+    DistributedLock rival = connectWithRecovery(ROOMY_LEASE).lock(NAME);
     FaultProxy network = newNetwork();
-    Lease held = open(withRecovery(network.uri(), LEASE)).lock(NAME).acquire(LONG);
+    Lease held = open(withRecovery(network.uri(), ROOMY_LEASE)).lock(NAME).acquire(LONG);
+    redis().restart();
+    // The holder's trust now reaches well past the end of the first recovery.
+    throughout(ROOMY_LEASE.multipliedBy(3).dividedBy(4), held::ensureHeld);
     network.refuse();
     redis().restart();
-    try (Lease next = rival.acquire(LONG)) {
-      assertThat(held.isHeld()).isFalse();
-      assertThat(next.token()).isGreaterThan(held.token());
+    assertGivenUpBeforeEntry(held, rival);
+  }
+
+  /** A recovery would outlast the wait. */
+  @ParameterizedTest
+  @ValueSource(strings = {"reconnect", "script flush", "replica"})
+  void theseStartNoRecovery(String event) throws Exception {
+    foundNamespace();
+    Baton baton = connectWithRecovery(ENDLESS_LEASE);
+    Lease held = baton.lock(NAME).acquire(LONG);
+    switch (event) {
+      case "reconnect" -> redis().command("CLIENT", "KILL", "USER", "default");
+      case "script flush" -> redis().command("SCRIPT", "FLUSH");
+      default -> attachReplica();
     }
-    assertLost(held, LossReason.EXPIRED);
+    baton.lock("another").acquire(LONG).close();
+    assertKeptThenHandedOver(held, enqueue(connectWithRecovery(ENDLESS_LEASE).lock(NAME)), BRIEF);
   }
 
   @Test
@@ -90,33 +85,29 @@ class RedisForgetsTest extends SingleServerScenario {
     assertThat(lock.call(LONG, Lease::token)).isGreaterThan(held.token());
   }
 
-  @Test
-  void evictionOfVolatileKeysSparesTheLocks() throws Exception {
-    try (Lease held = connect().lock(NAME).acquire(LONG)) {
-      redis().command("SET", "cached", "value", "EX", "600");
-      redis().command("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
-      redis().command("CONFIG", "SET", "maxmemory", "1");
-      eventually().until(() -> statistic("evicted_keys") > 0);
-      assertThat(redis().list("KEYS", "*")).containsExactly(TABLE);
-      redis().command("CONFIG", "SET", "maxmemory", "0");
-      assertBusy(connect().lock(NAME));
-      held.ensureHeld();
-    }
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"noeviction", "volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
+  void thesePoliciesSpareTheLocks(String policy) throws Exception {
+    Lease held = connect().lock(NAME).acquire(LONG);
+    redis().command("SET", "cached", "value", "EX", "600");
+    redis().command("CONFIG", "SET", "maxmemory-policy", policy);
+    redis().command("CONFIG", "SET", "maxmemory", "1");
+    assertThatThrownBy(() -> redis().command("SET", "key", "value")).hasMessageContaining("OOM");
+    assertThat(statistic("evicted_keys")).isEqualTo(policy.equals("noeviction") ? 0 : 1);
+    assertKeptThenHandedOver(held, enqueue(connect().lock(NAME)), BRIEF);
   }
 
   private void forget(String how) {
     switch (how) {
       case "restart" -> redis().restart();
-      case "flush" -> redis().command("FLUSHALL");
-      default -> assertThat(redis().command("DEL", TABLE)).isEqualTo("1");
+      default -> redis().command("FLUSHALL");
     }
   }
 
-  private Baton connectWithRecovery(Duration lease) {
-    return open(withRecovery(redis().uri(), lease));
-  }
-
-  private Baton.Builder withRecovery(String uri, Duration lease) {
-    return Baton.builder().connector(adapter().connector(uri)).namespace(NAMESPACE).lease(lease);
+  private void attachReplica() {
+    String before = redis().info("master_replid");
+    closeLater(RedisServer.start("--replicaof", "127.0.0.1", String.valueOf(redis().port())));
+    eventually().until(() -> !redis().info("master_replid").equals(before));
   }
 }

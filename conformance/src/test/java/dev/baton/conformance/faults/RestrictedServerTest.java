@@ -1,14 +1,20 @@
 package dev.baton.conformance.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.conformance.SingleServerScenario;
+import dev.baton.conformance.SmallestAcl;
+import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
+import dev.baton.testkit.FaultProxy;
+import dev.baton.testkit.RedisServer;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers that do less than a plain Redis: hosted, locked down or full. */
@@ -33,12 +39,73 @@ class RestrictedServerTest extends SingleServerScenario {
     assertHandsOver(open(builder(uri)), open(builder(uri)));
   }
 
+  @Test
+  void smallestAclIsEnoughForHandOversRecoveryAndSweeping() throws Exception {
+    String uri = uriOfUser(SmallestAcl.rules(NAMESPACE));
+    FaultProxy network = newNetwork();
+    Baton doomed = open(builder(signedIn(network.uri(), "app:secret")).lease(LEASE));
+    Baton baton = open(withRecovery(uri, ROOMY_LEASE));
+    doomed.lock("left for the sweep").acquire(LONG);
+    Lease lost = doomed.lock(NAME).acquire(LONG);
+    network.refuse();
+    assertGivenUpBeforeEntry(lost, baton.lock(NAME));
+    awaitNoEntries();
+
+    Lease held = baton.lock(NAME).acquire(LONG);
+    CompletableFuture<Lease> waiter = enqueue(open(withRecovery(uri, ROOMY_LEASE)).lock(NAME));
+    redis().command("FLUSHALL");
+    assertKeptThenHandedOver(held, waiter, ROOMY_LEASE.plusSeconds(1));
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"eval", "info"})
-  void commandThatBatonNeedsIsNamedWhenDenied(String command) {
-    assertThatThrownBy(() -> open(builder(uriOfUserWith("-" + command))))
-        .isExactlyInstanceOf(BatonException.class)
-        .hasMessageContainingAll("permission", command);
+  @FieldSource("dev.baton.conformance.SmallestAcl#COMMANDS")
+  void eachCommandOfTheSmallestAclIsNamedWhenDenied(String command) {
+    assertRefused(builder(uriOfUser(SmallestAcl.rules(NAMESPACE) + " -" + command)), command);
+  }
+
+  @Test
+  void keysOutOfReachAreNamed() {
+    assertRefused(builder(uriOfUser(SmallestAcl.rules("other"))), "keys?");
+  }
+
+  @Test
+  void publishAndSubscribeAddAnInbox() throws Exception {
+    String uri =
+        uriOfUser(SmallestAcl.rules(NAMESPACE) + " &" + NAMESPACE + ":* +publish +subscribe");
+    Baton baton = open(builder(uri));
+    Baton rival = open(builder(uri));
+    awaitSubscribers(2);
+    assertHandsOver(baton, rival);
+    assertThat(redis().command("INFO", "commandstats")).contains("cmdstat_publish:calls=1,");
+  }
+
+  @Test
+  void anotherDatabaseTakesSelect() throws Exception {
+    String rules = SmallestAcl.rules(NAMESPACE);
+    assertRefused(builder(uriOfUser(rules) + "/3"), "select");
+    assertFree(open(builder(uriOfUser(rules + " +select") + "/3")).lock(NAME));
+  }
+
+  @Test
+  void replicasTakeWait() {
+    assertRefused(builder(uriOfUserWith("-wait")).replicas(1), "wait");
+  }
+
+  /** The script asks for other sections of INFO than the client does. */
+  @Test
+  void withInfoBarredInScriptsARestartIsStillNoticed() throws Exception {
+    String user = "--user default on nopass ~* &* +@all -info +info|default";
+    RedisServer server = closeLater(RedisServer.start(user.split(" ")));
+    FaultProxy network = closeLater(FaultProxy.to(server.port()));
+    open(builder(server.uri()).lease(LEASE)).close();
+    DistributedLock rival = open(withRecovery(server.uri(), ROOMY_LEASE)).lock(NAME);
+    DistributedLock lock = open(withRecovery(network.uri(), ROOMY_LEASE)).lock(NAME);
+    assertThat(server.list("ACL", "LOG")).contains("lua", "info");
+    server.command("SAVE");
+    Lease held = lock.acquire(LONG);
+    network.refuse();
+    server.restart();
+    assertGivenUpBeforeEntry(held, rival);
   }
 
   @Test
@@ -52,9 +119,18 @@ class RestrictedServerTest extends SingleServerScenario {
     resultOf(waiter).close();
   }
 
+  private void assertRefused(Baton.Builder builder, String missing) {
+    assertThatThrownBy(() -> open(builder))
+        .isExactlyInstanceOf(BatonException.class)
+        .hasMessageFindingMatch("(?i)permission.*\\b" + missing + "\\b");
+  }
+
   private String uriOfUserWith(String rules) {
-    String user = "ACL SETUSER app on >secret ~" + NAMESPACE + ":* allchannels +@all " + rules;
-    redis().command(user.split(" "));
+    return uriOfUser("~" + NAMESPACE + ":* allchannels +@all " + rules);
+  }
+
+  private String uriOfUser(String rules) {
+    redis().command(("ACL SETUSER app reset resetchannels on >secret " + rules).split(" "));
     return uriWith("app:secret");
   }
 }

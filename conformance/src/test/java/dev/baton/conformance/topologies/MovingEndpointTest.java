@@ -1,0 +1,68 @@
+package dev.baton.conformance.topologies;
+
+import dev.baton.Baton;
+import dev.baton.conformance.SmallestAcl;
+import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
+import dev.baton.testkit.MovingEndpoint;
+import dev.baton.testkit.RedisServer;
+import org.junit.jupiter.api.Test;
+
+class MovingEndpointTest extends FailoverScenario<MovingEndpoint> {
+  @Override
+  MovingEndpoint start() {
+    return MovingEndpoint.start();
+  }
+
+  @Override
+  RedisServer primary() {
+    return redis.primary();
+  }
+
+  @Override
+  void crash(RedisServer primary) {
+    primary.kill();
+    redis.promote();
+  }
+
+  @Test
+  void holderLeavesAPrimaryThatWasDemotedUnderItsConnection() throws Exception {
+    foundNamespace();
+    Lease held = connectWithRecovery(ROOMY_LEASE).lock(NAME).acquire(LONG);
+    RedisServer old = primary();
+    old.command("REPLICAOF", "127.0.0.1", String.valueOf(redis.promote().port()));
+    Baton rival = connectWithRecovery(ROOMY_LEASE);
+    assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), LEASE);
+  }
+
+  @Test
+  void withReplicasAHolderLeftWithTheOldPrimaryGivesUpBeforeTheSuccessorGrants() throws Exception {
+    foundNamespace();
+    Baton left = open(withRecovery(primary().uri(), ROOMY_LEASE).replicas(1));
+    Lease held = left.lock(NAME).acquire(LONG);
+    redis.promote();
+    assertGivenUpBeforeEntry(held, connectWithRecovery(ROOMY_LEASE).lock(NAME));
+  }
+
+  @Test
+  void withReplicasAHolderFollowsTheEndpointThoughItsOldConnectionWorks() throws Exception {
+    foundNamespace();
+    Baton baton = open(withRecovery(redis.uri(), ROOMY_LEASE.multipliedBy(2)).replicas(1));
+    Lease held = baton.lock(NAME).acquire(LONG);
+    RedisServer successor = redis.promote();
+    closeLater(RedisServer.start("--replicaof", "127.0.0.1", String.valueOf(successor.port())));
+    Baton rival = connectWithRecovery(ROOMY_LEASE);
+    assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), LEASE);
+  }
+
+  @Test
+  void withReplicasLocksPauseWhileOneIsAway() throws Exception {
+    allow(redis.servers(), SmallestAcl.rules(NAMESPACE) + " +wait");
+    Baton baton = open(builder(signedIn(redis.uri(), "app:secret")).lease(LEASE).replicas(1));
+    Lease held = baton.lock(NAME).acquire(LONG);
+    redis.replica().freeze();
+    assertLost(held, LossReason.EXPIRED);
+    redis.heal();
+    baton.lock(NAME).acquire(LONG).close();
+  }
+}
