@@ -47,6 +47,7 @@ final class Link implements AutoCloseable {
     if (!cluster && !field(info, "role").equals("master")) {
       throw new ErrorReply("READONLY it is a replica, and Baton needs the primary");
     }
+    tryRights(timeout);
     boolean barred =
         Long.valueOf(0).equals(ask(connection, timeout, "EVAL", SCRIPTS_SEE_INFO, "0"));
     String identity = "";
@@ -54,6 +55,20 @@ final class Link implements AutoCloseable {
       identity += name + ":" + field(info, name) + "\r\n";
     }
     history = bytes(barred ? identity : "");
+  }
+
+  /** Tries what would otherwise be denied only at a second call, or once a slot moves. */
+  private void tryRights(Duration timeout) throws IOException {
+    if (cluster) {
+      ask(timeout, "ASKING");
+    }
+    try {
+      ask(timeout, "EVALSHA", "0".repeat(40), "0");
+    } catch (ErrorReply error) {
+      if (!error.text().startsWith("NOSCRIPT")) {
+        throw error;
+      }
+    }
   }
 
   static Link open(Connector connector, Address node, Duration timeout) throws IOException {

@@ -10,7 +10,7 @@ if string.sub(ARGV[1], 1, 1) == 'j' then
   }) do
     local reply = redis.pcall(unpack(words))
     local failure = type(reply) == 'table' and reply.err or ''
-    for _, sign in ipairs({ "can't run", 'ACL', 'NOPERM', 'nknown', 'not allowed' }) do
+    for _, sign in ipairs({ "can't run", 'ACL', 'NOPERM', 'nknown', 'not allowed from' }) do
       if string.find(failure, sign, 1, true) then
         denied[#denied + 1] = words[1]
         break
