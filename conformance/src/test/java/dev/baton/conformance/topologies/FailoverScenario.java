@@ -80,7 +80,7 @@ abstract class FailoverScenario<R extends ReplicatedRedis> extends Scenario {
     CompletableFuture<Boolean> overlap = waiter.thenApply(next -> held.isHeld());
     eventually().atMost(LONG).until(() -> !primary().equals(old));
     throughout(PAST_RECOVERY, () -> assertThat(overlap.getNow(false)).isFalse());
-    held.closeAsync();
+    resultOf(held.closeAsync().exceptionally(lost -> null));
     try (Lease next = resultOf(waiter)) {
       assertThat(resultOf(overlap)).isFalse();
       assertThat(next.token()).isGreaterThan(held.token());
