@@ -1,0 +1,67 @@
+package dev.baton.chaos;
+
+import dev.baton.testkit.FaultProxy;
+import dev.baton.testkit.MovingEndpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A primary and a replica behind an address that moves. Each worker has a link of its own. */
+final class EndpointDeployment implements Deployment {
+  private final MovingEndpoint redis = MovingEndpoint.start();
+  private final List<FaultProxy> links =
+      Stream.generate(() -> FaultProxy.to(redis.primary().port())).limit(Plan.WORKERS).toList();
+
+  @Override
+  public String uri(int seat) {
+    return links.get(seat).uri();
+  }
+
+  @Override
+  public List<Fault> faults() {
+    List<Fault> faults = new ArrayList<>(NetworkFaults.on(links));
+    faults.addAll(new ServerFaults(redis).inPlace());
+    faults.add(
+        new Fault(
+            "failover to a lagging replica",
+            random -> {
+              redis.isolate(redis.replica());
+              return this::failOver;
+            }));
+    faults.add(
+        new Fault(
+            "failover, primary killed",
+            random -> {
+              redis.primary().kill();
+              return this::failOver;
+            }));
+    faults.add(
+        new Fault(
+            "flush behind a partition",
+            random -> {
+              FaultProxy link = Fault.pick(links, random);
+              link.silence();
+              redis.primary().command("FLUSHALL");
+              return link::heal;
+            }));
+    return faults;
+  }
+
+  private void failOver() {
+    redis.primary().kill();
+    int successor = redis.promote().port();
+    links.forEach(link -> link.retarget(successor));
+  }
+
+  @Override
+  public void restore() {
+    redis.heal();
+    redis.awaitHealthy();
+  }
+
+  @Override
+  public void close() {
+    links.forEach(FaultProxy::close);
+    redis.close();
+  }
+}

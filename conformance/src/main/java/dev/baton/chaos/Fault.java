@@ -1,0 +1,21 @@
+package dev.baton.chaos;
+
+import java.util.List;
+import java.util.Random;
+
+/** One kind of harm, under the name by which the report counts it. */
+record Fault(String kind, Harm harm) {
+  interface Harm {
+    /** Does the harm. Every choice comes from {@code random}. */
+    Repair inflict(Random random) throws InterruptedException;
+  }
+
+  interface Repair {
+    /** Ends the harm, and returns as soon as Redis is usable. */
+    void run() throws InterruptedException;
+  }
+
+  static <T> T pick(List<T> choices, Random random) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.baton.chaos;
+
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** The size of a run. Faults and holds are minimums, for all topologies together. */
+record Options(long seed, int faults, long holds, List<Topology> topologies) {
+  static final String USAGE =
+      """
+      Usage: ./fault-run [--seed N] [--faults N] [--holds N] [--topology endpoint,sentinel,cluster]
+
+      Starts Redis servers and workers on loopback, breaks them, and checks what the workers saw.
+      By default: a new seed, 300 faults, a million holds and all topologies, in about 5 minutes.
+      With --faults and no --holds, it ends after that many faults.""";
+
+  static Options parse(String... arguments) {
+    long seed = new Random().nextInt(1_000_000);
+    OptionalLong faults = OptionalLong.empty();
+    OptionalLong holds = OptionalLong.empty();
+    List<Topology> topologies = List.of(Topology.values());
+    for (int i = 0; i < arguments.length; i += 2) {
+      String option = arguments[i];
+      String value = i + 1 < arguments.length ? arguments[i + 1] : "";
+      switch (option) {
+        case "--seed" -> seed = number(option, value);
+        case "--faults" -> faults = OptionalLong.of(number(option, value));
+        case "--holds" -> holds = OptionalLong.of(number(option, value));
+        case "--topology" ->
+            topologies = Stream.of(value.split(",", -1)).map(Topology::named).distinct().toList();
+        default -> throw new IllegalArgumentException("there is no option " + option);
+      }
+    }
+    return new Options(
+        seed,
+        (int) faults.orElse(300),
+        holds.orElse(faults.isPresent() ? 0 : 1_000_000),
+        topologies);
+  }
+
+  private static long number(String option, String value) {
+    if (!value.matches("[0-9]{1,9}")) {
+      throw new IllegalArgumentException(
+          option + " takes a number of up to 9 digits, but got \"" + value + "\"");
+    }
+    return Long.parseLong(value);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.baton.chaos;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** What the workers of a trial run. The seed fixes the faults; threads still race as they will. */
+record Plan(long seed, List<Workload> workloads, boolean skipRecovery, boolean harmWorkers) {
+  static final Duration LEASE = Duration.ofSeconds(1);
+  static final int WORKERS = 3;
+
+  /** Every workload, with Baton's safety as it comes. */
+  static Plan standard(long seed) {
+    return new Plan(seed, List.of(new LockWorkload()), false, true);
+  }
+
+  Progress progress() {
+    return new Progress(
+        Set.copyOf(workloads.stream().map(Workload::success).toList()), LEASE.plusSeconds(2));
+  }
+}

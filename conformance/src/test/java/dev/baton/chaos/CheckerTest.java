@@ -1,0 +1,138 @@
+package dev.baton.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The invariants, on histories small enough to judge by eye. Times are in milliseconds. */
+class CheckerTest {
+  private static final Progress PROGRESS =
+      new Progress(Set.of(Holder.HOLDS), Duration.ofMillis(30));
+
+  @Test
+  void holdsInTurnBreakNothing() {
+    History history = of(hold("a", 10, 20, 2), hold("a", 0, 10, 1), write("a", 1), write("a", 2));
+
+    for (Invariant invariant : LockInvariant.values()) {
+      assertThat(invariant.violations(history)).isEmpty();
+    }
+  }
+
+  @Test
+  void namesAreJudgedApart() {
+    History history = of(hold("a", 0, 10, 7), hold("b", 5, 15, 3), write("a", 1), write("b", 1));
+
+    for (Invariant invariant : LockInvariant.values()) {
+      assertThat(invariant.violations(history)).isEmpty();
+    }
+  }
+
+  @Test
+  void everyHoldInsideALongOneIsAnOverlap() {
+    History history =
+        of(
+            hold("a", 0, 100, 1),
+            hold("a", 10, 20, 2),
+            hold("a", 50, 50, 3),
+            hold("a", 101, 102, 4));
+
+    assertThat(LockInvariant.NO_OVERLAP.violations(history)).hasSize(2);
+  }
+
+  @Test
+  void aTokenMayNeitherFallNorRepeat() {
+    History history =
+        of(hold("a", 0, 1, 5), hold("a", 2, 3, 5), hold("a", 4, 5, 1), hold("a", 6, 7, 9));
+
+    assertThat(LockInvariant.TOKENS_RISE.violations(history)).hasSize(2);
+  }
+
+  @Test
+  void aNumberWrittenTwiceIsALostWrite() {
+    assertThat(
+            LockInvariant.NO_LOST_WRITE.violations(of(write("a", 1), write("a", 2), write("a", 1))))
+        .hasSize(1);
+  }
+
+  @Test
+  void aPauseUpToTheLimitIsMeasuredAndAllowed() {
+    History history = calmAt(100, Set.of("a", "worker"), hold("a", 130, 140, 1));
+
+    assertThat(PROGRESS.violations(history)).isEmpty();
+    assertThat(PROGRESS.longestPause(history)).hasMillis(30);
+  }
+
+  @Test
+  void onlyANewHoldOfTheSameNameEndsAPause() {
+    History history =
+        calmAt(
+            100,
+            Set.of("a"),
+            hold("a", 90, 120, 1),
+            hold("b", 101, 102, 1),
+            write("a", 1),
+            hold("a", 131, 140, 2));
+
+    assertThat(PROGRESS.violations(history))
+        .containsExactly("no progress: a, after a flush, for 31 ms");
+  }
+
+  @Test
+  void aWorkerThatNeverComesBackIsFoundThoughOthersCarryOn() {
+    History history = calmAt(100, Set.of("a", "stuck"), hold("a", 101, 102, 1));
+
+    assertThat(PROGRESS.violations(history))
+        .containsExactly("no progress: stuck, after a flush, ever again");
+  }
+
+  @Test
+  void theRegisterRefusesAHolderOnceItsSuccessorHasRead(@TempDir Path directory) {
+    Register former = new Register(directory, "a");
+    Register successor = new Register(directory, "a");
+    assertThat(former.write(1, 41)).isTrue();
+
+    assertThat(successor.read(2)).hasValue(41);
+
+    assertThat(former.write(1, 99)).isFalse();
+    assertThat(former.read(1)).isEmpty();
+    assertThat(successor.read(2)).hasValue(41);
+  }
+
+  @Test
+  void aJournalIsReadWithoutItsWritersHelp(@TempDir Path directory) {
+    Journal writer = new Journal(directory, "worker");
+    Journal reader = new Journal(directory, "worker");
+
+    writer.extend(writer.add(Holder.HOLDS, "a", nanos(1), 7), nanos(5));
+
+    assertThat(reader.readOn()).containsExactly(hold("a", 1, 5, 7));
+    assertThat(reader.readOn()).isEmpty();
+  }
+
+  private static History of(Event... events) {
+    return new History(List.of(events), List.of());
+  }
+
+  private static History calmAt(long millis, Set<String> awaited, Event... events) {
+    return new History(
+        List.of(events), List.of(new History.Calm("a flush", nanos(millis), awaited)));
+  }
+
+  private static Event hold(String name, long from, long until, long token) {
+    return new Event(Holder.HOLDS, name, "worker", nanos(from), nanos(until), token);
+  }
+
+  private static Event write(String name, long value) {
+    return new Event(Holder.WRITES, name, "worker", nanos(105), nanos(105), value);
+  }
+
+  private static long nanos(long millis) {
+    return TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+}
