@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.redis.Address;
@@ -25,6 +26,7 @@ class DeadlineTest implements Hold.Listener {
   private final Table holder;
   private final Table rival;
   private long now;
+  private long reign;
   private long redisBehindNanos;
 
   DeadlineTest() throws IOException {
@@ -112,9 +114,30 @@ class DeadlineTest implements Hold.Listener {
     assertThat(holder.isHeld(held)).isFalse();
   }
 
+  @Test
+  void aPrimaryThatSentinelElectsAgainRecovers() {
+    Table witnessed = join("witnessed", LEASE, true);
+    runUntil(() -> witnessed.nanosUntilReady() == 0, witnessed);
+    reign += 2;
+    runUntil(() -> witnessed.nanosUntilReady() > LEASE * 9 / 10, witnessed);
+  }
+
+  @Test
+  void aNodeThatHasFinishedImportingTheTableRecovers() {
+    redis.importing = true;
+    runUntil(() -> holder.nanosUntilReady() > 0, holder);
+    runUntil(() -> holder.nanosUntilReady() == 0, holder);
+    redis.importing = false;
+    runUntil(() -> holder.nanosUntilReady() > LEASE * 9 / 10, holder);
+  }
+
   private Table join(String name, long leaseNanos) {
+    return join(name, leaseNanos, false);
+  }
+
+  private Table join(String name, long leaseNanos, boolean needsWitness) {
     Terms terms = new Terms("test", name, name, new Timing(leaseNanos), false);
-    Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
+    Table table = new Table(terms, 0, 1, needsWitness, () -> now, effort -> {});
     talk(table);
     return table;
   }
@@ -141,6 +164,11 @@ class DeadlineTest implements Hold.Listener {
   private void talk(Table table) {
     for (Call call; (call = table.next()) != null; ) {
       exchange(call).run();
+      Beat beat = table.takeBeat();
+      if (beat != null) {
+        beat.confirm(reign);
+        beat.retryUnlessConfirmed();
+      }
     }
   }
 

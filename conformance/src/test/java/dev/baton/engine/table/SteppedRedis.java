@@ -37,6 +37,10 @@ final class SteppedRedis {
 
   private final Jedis jedis;
   private final byte[] sha;
+
+  /** Whether calls arrive as they do after ASK. */
+  boolean importing;
+
   private int restarts;
   private byte[] snapshot;
 
@@ -55,7 +59,7 @@ final class SteppedRedis {
     List<byte[]> words = new ArrayList<>(call.words());
     String id = "%040d".formatted(restarts);
     String identity = "role:master run_id:%s master_replid:%s master_replid2:%040d";
-    words.add(identity.formatted(id, id, 0).getBytes(UTF_8));
+    words.add(((importing ? ">" : "") + identity.formatted(id, id, 0)).getBytes(UTF_8));
     words.add(Long.toString(1_800_000_000_000_000L + nowNanos / 1000).getBytes(UTF_8));
     List<?> reply = (List<?>) jedis.evalsha(sha, 1, words.toArray(byte[][]::new));
     for (int i = 1; i < reply.size(); i += 2) {

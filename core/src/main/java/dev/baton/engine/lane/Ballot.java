@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param voter who speaks; null if it has no vote
  * @param electorate how many it believes to have a vote
+ * @param reign rises with each failover under Sentinel; NO_REIGN on a Cluster
  * @param voters where they are
  * @param others who else could be asked for news of them
  * @param primaries the node that it names for each shard
@@ -27,9 +28,15 @@ import org.jspecify.annotations.Nullable;
 record Ballot(
     @Nullable String voter,
     int electorate,
+    long reign,
     Set<Address> voters,
     Set<Address> others,
     Map<Integer, Address> primaries) {
+
+  /** Ballots add up only if they share this: the same failover, or the same list of voters. */
+  Object view() {
+    return reign == Beat.NO_REIGN ? voters : reign;
+  }
 
   /** Every Sentinel votes, also those that the URI leaves out. */
   static Ballot ofSentinel(Connection sentinel, String master, Duration timeout)
@@ -44,11 +51,12 @@ record Ballot(
     }
     Set<Address> peers = new HashSet<>();
     for (Object peer : list(ask(sentinel, timeout, "SENTINEL", "SENTINELS", master))) {
-      List<String> pairs = list(peer).stream().map(Link::text).toList();
-      peers.add(address(pairs.get(pairs.indexOf("ip") + 1), pairs.get(pairs.indexOf("port") + 1)));
+      peers.add(address(field(peer, "ip"), field(peer, "port")));
     }
+    long reign =
+        Long.parseLong(field(ask(sentinel, timeout, "SENTINEL", "MASTER", master), "config-epoch"));
     String id = text(ask(sentinel, timeout, "SENTINEL", "MYID"));
-    return new Ballot(id, peers.size() + 1, peers, Set.of(), primaries);
+    return new Ballot(id, peers.size() + 1, reign, peers, Set.of(), primaries);
   }
 
   /** Every primary with slots votes, as in the Cluster's own elections. */
@@ -75,7 +83,7 @@ record Ballot(
       }
     }
     String voter = voters.contains(node) ? node.toString() : null;
-    return new Ballot(voter, voters.size(), voters, replicas, primaries);
+    return new Ballot(voter, voters.size(), Beat.NO_REIGN, voters, replicas, primaries);
   }
 
   /** A Cluster leaves the host out where it is the one that the client already uses. */
@@ -85,6 +93,11 @@ record Ballot(
 
   private static Address address(Object host, Object port) {
     return new Address(text(host), Integer.parseInt(text(port)));
+  }
+
+  private static String field(@Nullable Object namesAndValues, String name) {
+    List<String> words = list(namesAndValues).stream().map(Link::text).toList();
+    return words.get(words.indexOf(name) + 1);
   }
 
   private static List<?> list(@Nullable Object reply) {

@@ -7,6 +7,8 @@ import dev.baton.redis.Address;
  * afterwards. A deposed primary may live on, and would answer just as readily.
  */
 public interface Beat {
+  long NO_REIGN = -1;
+
   int shard();
 
   Address node();
@@ -14,7 +16,12 @@ public interface Beat {
   /** A call that writes to the table. Only the server that answered this beat replies "k". */
   Call probe();
 
-  void confirm();
+  /**
+   * The node was the primary after this beat.
+   *
+   * @param reign tells one spell as the primary from another, where the witness can
+   */
+  void confirm(long reign);
 
   /** Asks for a new heartbeat, perhaps to another node, if this one has not counted. */
   void retryUnlessConfirmed();

@@ -12,6 +12,7 @@ final class Detour implements AutoCloseable {
   private final Connector connector;
   private final Duration timeout;
   private volatile @Nullable Link link;
+  private long restUntilNanos = System.nanoTime();
   private volatile boolean closed;
 
   Detour(Connector connector, Duration timeout) {
@@ -21,6 +22,9 @@ final class Detour implements AutoCloseable {
 
   /** Any failure is an error reply, since the lane's own connection is still in step. */
   byte[] call(Address importer, Call call) throws ErrorReply {
+    if (System.nanoTime() - restUntilNanos < 0) {
+      throw new ErrorReply("ASK led to " + importer + ", which does not answer");
+    }
     try {
       Link open = link;
       if (open == null || !open.node.equals(importer)) {
@@ -32,6 +36,8 @@ final class Detour implements AutoCloseable {
     } catch (ErrorReply error) {
       throw error;
     } catch (IOException e) {
+      // Each time-out holds up the heartbeats of the lane's other shards.
+      restUntilNanos = System.nanoTime() + 3 * timeout.toNanos();
       hangUp();
       throw new ErrorReply("ASK led to " + importer + ", which did not answer");
     } finally {

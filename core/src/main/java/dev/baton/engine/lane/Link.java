@@ -32,7 +32,7 @@ final class Link implements AutoCloseable {
 
   /**
    * The last argument of every call. Empty, unless the server bars INFO in scripts: then it is the
-   * server's identity, as read when this link was opened.
+   * server's identity, as read when this link was opened. A ">" before it marks a call after ASK.
    */
   private final byte[] history;
 
@@ -106,7 +106,9 @@ final class Link implements AutoCloseable {
   /** Runs a call on a node that is importing its key. The link must be idle. */
   byte[] callImporting(Call call, Duration timeout) throws IOException {
     ask(timeout, "ASKING");
-    write(List.of(call));
+    byte[][] command = command(call);
+    command[command.length - 1] = bytes(">" + text(history));
+    connection.write(List.<byte[][]>of(command));
     return read(timeout);
   }
 

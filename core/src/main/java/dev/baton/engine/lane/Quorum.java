@@ -8,6 +8,8 @@ import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connector;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,17 +24,22 @@ import java.util.function.ObjIntConsumer;
 
 /*
  * Asks the Sentinels, or the primaries of a Cluster, who serves each shard, and believes a majority.
- * Any two majorities share a voter, and a voter never goes back to a deposed primary. So once some
- * client has heard a majority name the successor, no question asked later confirms the old one.
+ * Two majorities of the same voters share one. So once some client has heard a majority name the
+ * successor, no question asked later confirms the old primary in its old reign.
  *
  * I1. Only answers to this round's question count, and each voter's once.
- * I2. A majority is of all who have a vote, by the highest recent count, not of those who answer.
+ * I2. A majority is of all who have a vote, not of those who answer.
+ * I3. The count of Sentinels falls only if a majority of the old count says so: one that has lost
+ *     its state believes itself alone.
  */
 final class Quorum implements Witness {
   private final Connector connector;
   private final Timing timing;
   private final Threads threads;
   private final Map<Address, Voter> contacts = new ConcurrentHashMap<>();
+  private int sentinels;
+  private long reign = Beat.NO_REIGN;
+  private Duration dialTimeout = Router.FIRST_DIAL_TIMEOUT;
   private boolean undecided;
   private volatile boolean closed;
 
@@ -48,13 +55,14 @@ final class Quorum implements Witness {
     elected.forEach((shard, node) -> primaries.accept(node, shard));
     for (Beat beat : beats) {
       if (beat.node().equals(elected.get(beat.shard()))) {
-        beat.confirm();
+        beat.confirm(reign);
       }
     }
     undecided = elected.size() < Slots.SHARDS;
     if (undecided) {
       throw noMajority();
     }
+    dialTimeout = Router.DIAL_TIMEOUT;
   }
 
   private Map<Integer, Address> vote() {
@@ -64,7 +72,8 @@ final class Quorum implements Witness {
     for (Voter voter : contacts.values()) {
       if (!closed && voter.busy.compareAndSet(false, true)) {
         outstanding++;
-        threads.callback(() -> collect(voter, box));
+        Duration timeout = dialTimeout;
+        threads.callback(() -> collect(voter, timeout, box));
       }
     }
     long deadlineNanos = System.nanoTime() + timing.replyTimeout().toNanos();
@@ -75,7 +84,7 @@ final class Quorum implements Witness {
         Optional<Ballot> answer = box.poll(deadlineNanos - System.nanoTime(), NANOSECONDS);
         if (answer != null && answer.isPresent() && answer.get().voter() != null) {
           cast.put(answer.get().voter(), answer.get());
-          elected = count(cast.values(), electorate());
+          elected = count(cast.values());
         }
       }
     } catch (InterruptedException closing) {
@@ -84,32 +93,32 @@ final class Quorum implements Witness {
     return elected;
   }
 
-  private void collect(Voter voter, BlockingQueue<Optional<Ballot>> box) {
+  private static void collect(Voter voter, Duration timeout, BlockingQueue<Optional<Ballot>> box) {
     try {
-      box.add(Optional.ofNullable(voter.ask(Router.DIAL_TIMEOUT)));
+      box.add(Optional.ofNullable(voter.ask(timeout)));
     } finally {
       voter.busy.set(false);
     }
   }
 
-  static Map<Integer, Address> count(Iterable<Ballot> ballots, int electorate) {
+  private Map<Integer, Address> count(Collection<Ballot> ballots) {
+    if (connector.sentinelMaster() != null) {
+      int claimed = ballots.stream().mapToInt(Ballot::electorate).max().orElse(0);
+      int least = ballots.size() > sentinels / 2 ? connector.seeds().size() : sentinels;
+      sentinels = Math.max(claimed, least);
+    }
     Map<Integer, Address> elected = new HashMap<>();
-    Map<Map.Entry<Integer, Address>, Integer> votes = new HashMap<>();
+    Map<List<Object>, Integer> votes = new HashMap<>();
     for (Ballot ballot : ballots) {
+      int half = Math.max(sentinels, ballot.electorate()) / 2;
       for (Map.Entry<Integer, Address> choice : ballot.primaries().entrySet()) {
-        if (votes.merge(choice, 1, Integer::sum) > electorate / 2) {
+        if (votes.merge(List.of(choice, ballot.view()), 1, Integer::sum) > half) {
           elected.put(choice.getKey(), choice.getValue());
+          reign = ballot.reign();
         }
       }
     }
     return elected;
-  }
-
-  private int electorate() {
-    return ballotsOfTheLast(timing.leaseNanos()).stream()
-        .mapToInt(Ballot::electorate)
-        .max()
-        .orElse(0);
   }
 
   private List<Ballot> ballotsOfTheLast(long nanos) {

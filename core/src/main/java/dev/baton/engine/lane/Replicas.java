@@ -55,7 +55,7 @@ final class Replicas implements Witness {
             "a heartbeat reached " + reached + " of the " + count + " replicas of " + endpoint);
       }
       confirmed = true;
-      beats.forEach(Beat::confirm);
+      beats.forEach(beat -> beat.confirm(Beat.NO_REIGN));
     } catch (IOException e) {
       throw Failures.explain(endpoint, e);
     } finally {

@@ -3,6 +3,7 @@ package dev.baton.engine.lane;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -29,7 +30,7 @@ public final class Router implements AutoCloseable {
   static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
 
   /** Generous, since the first connection also loads the client library. */
-  private static final Duration FIRST_DIAL_TIMEOUT = Duration.ofSeconds(3);
+  static final Duration FIRST_DIAL_TIMEOUT = Duration.ofSeconds(3);
 
   private final Connector connector;
   private final Timing timing;
@@ -107,7 +108,7 @@ public final class Router implements AutoCloseable {
     }
     Quorum quorum = new Quorum(connector, timing, threads);
     witness = quorum;
-    long deadlineNanos = System.nanoTime() + FIRST_DIAL_TIMEOUT.toNanos();
+    long deadlineNanos = System.nanoTime() + FIRST_DIAL_TIMEOUT.plusSeconds(1).toNanos();
     while (true) {
       try {
         quorum.examine(List.of(), this::assign);
@@ -159,6 +160,8 @@ public final class Router implements AutoCloseable {
           doubt = null;
         } catch (BatonException e) {
           doubt = e;
+        } catch (RuntimeException | Error e) {
+          doubt = new RedisUnavailableException("could not ask who the primary is", e);
         }
         beats.forEach(Beat::retryUnlessConfirmed);
         closeUnusedLanes();

@@ -49,7 +49,7 @@ final class Voter implements AutoCloseable {
       latest = ballot;
       failure = null;
       return ballot;
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) {
       failure = Failures.explain(address, e);
       hangUp();
       return null;

@@ -51,6 +51,7 @@ final class Batch implements Call {
   final Verb verb;
   final long identity;
   final long sentNanos;
+  final long reign;
   final boolean beat;
 
   private final Table table;
@@ -71,15 +72,17 @@ final class Batch implements Call {
     this.verb = verb;
     this.identity = identity;
     this.beat = beat;
+    this.reign = session.reign;
     this.sentNanos = now;
     words.add(table.key);
     words.add(
-        ByteBuffer.allocate(36 + table.inbox.length)
+        ByteBuffer.allocate(44 + table.inbox.length)
             .put(verb.code)
             .putDouble((double) identity)
             .putDouble((double) ++session.lastBatch)
             .putDouble((double) session.mailRead)
             .putDouble(table.needsWitness ? (double) session.witnessedMicros : -1)
+            .putDouble((double) reign)
             .put(flag(beat))
             .put(flag(echo))
             .put(table.inbox)

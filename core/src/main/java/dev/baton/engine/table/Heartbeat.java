@@ -5,7 +5,8 @@ import dev.baton.engine.lane.Call;
 import dev.baton.redis.Address;
 
 /** An answered batch that has renewed everything this client holds in one table. */
-record Heartbeat(Table table, long identity, long sentNanos, long redisMicros, Address node)
+record Heartbeat(
+    Table table, long identity, long reign, long sentNanos, long redisMicros, Address node)
     implements Beat {
   @Override
   public int shard() {
@@ -18,8 +19,8 @@ record Heartbeat(Table table, long identity, long sentNanos, long redisMicros, A
   }
 
   @Override
-  public void confirm() {
-    table.witnessed(this);
+  public void confirm(long witnessedReign) {
+    table.witnessed(this, witnessedReign);
   }
 
   @Override

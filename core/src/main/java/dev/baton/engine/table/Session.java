@@ -3,6 +3,7 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Beat;
 
 /*
  * This client's membership of one table, and how long it may trust its holds.
@@ -26,6 +27,9 @@ final class Session {
   int shards;
 
   boolean shardsSettled;
+
+  /** The latest that a witness has named. A heartbeat counts only if it carried this. */
+  long reign = Beat.NO_REIGN;
 
   /** Redis's time at the latest heartbeat that has counted, for this identity. */
   long witnessedMicros;

@@ -223,7 +223,8 @@ public final class Table implements Source {
           }
           if (ledger.places.allClaimed()) {
             Heartbeat heartbeat =
-                new Heartbeat(this, session.identity, batch.sentNanos, reply.nowMicros(), node);
+                new Heartbeat(
+                    this, session.identity, batch.reign, batch.sentNanos, reply.nowMicros(), node);
             if (!needsWitness) {
               trust(heartbeat, now);
             } else if (batch.beat || !session.confirmed) {
@@ -251,8 +252,15 @@ public final class Table implements Source {
     return new Batch(this, Verb.PROBE, heartbeat.identity(), session, false, false, 0);
   }
 
-  void witnessed(Heartbeat heartbeat) {
-    event(Effort.POST, now -> trust(heartbeat, now));
+  void witnessed(Heartbeat heartbeat, long reign) {
+    event(
+        Effort.POST,
+        now -> {
+          session.reign = reign;
+          if (heartbeat.reign() == reign) {
+            trust(heartbeat, now);
+          }
+        });
   }
 
   void examined(Heartbeat heartbeat) {

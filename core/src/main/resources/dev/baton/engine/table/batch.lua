@@ -1,7 +1,7 @@
 -- Runs one member's batch. Every batch is also its heartbeat.
 --
 -- KEYS[1]  the table
--- ARGV[1]  verb, identity, batch number, mail read, witnessed time, beat, echo, inbox channel
+-- ARGV[1]  verb, identity, batch number, mail read, witnessed time, reign, beat, echo, inbox channel
 -- ARGV[n]  for the verb 'j' (join): a label, then the member's terms
 --          for 'b' (batch), 'l' (leave) and 'q' (leave, with entries left behind): pairs of a
 --          lock's field and an OPERATION

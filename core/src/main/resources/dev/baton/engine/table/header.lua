@@ -1,6 +1,6 @@
 -- The header: the table's clock, and which history of which server the table belongs to.
 
-local HEADER = '>ddddddBBsss'
+local HEADER = '>dddddddBBsss'
 
 local time = call('TIME')
 local now = time[1] * 1000000 + time[2]
@@ -11,16 +11,17 @@ local recoveryStart = 0 -- 0 if there is no recovery; NEVER until its clock has 
 local nextRollCall = NEVER -- no member's deadline is earlier
 local nextAlarm = NEVER -- no hold with waiters behind it expires earlier
 local round = 0 -- rises whenever waiters should ask again
+local reign = -1 -- Sentinel's count of failovers, or -1
 local shards, sweeps, cursor, runId, replId = 0, 0, '0', '', ''
 
 if values.header then
-  lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm, round,
+  lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm, round, reign,
     shards, sweeps, cursor, runId, replId = unpacked(HEADER, values.header)
 end
 
 local function saveHeader()
   put('header', pack(HEADER, lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm,
-    round, shards, sweeps, cursor, runId, replId))
+    round, reign, shards, sweeps, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.
@@ -32,14 +33,17 @@ end
 -- Whether this server has seen every write that was ever made to the table.
 local sameHistory
 do
-  local readByClient = ARGV[#ARGV] ~= '' and ARGV[#ARGV]
+  -- A move can be abandoned and the table made anew elsewhere. So what a node wrote while it was
+  -- only importing the slot is a history of its own.
+  local importing, readByClient = string.match(ARGV[#ARGV], '^(>?)(.*)')
+  readByClient = readByClient ~= '' and readByClient
   local replication = readByClient or call('INFO', 'replication')
   local function id(info, name)
     local _, before = string.find(info, name, 1, true)
     return before and sub(info, before + 1, before + 40) or ''
   end
-  local current = id(replication, 'master_replid:')
-  sameHistory = current == replId and current ~= ''
+  local current = id(replication, 'master_replid:') .. importing
+  sameHistory = current == replId and current ~= importing
   if not sameHistory then
     -- The replication id also changes when a first replica attaches. Only a restart changes the
     -- run id, and only a promotion leaves a former replication id behind.
@@ -47,6 +51,7 @@ do
     if run == '' then
       return redis.error_reply('BATON its INFO has no run_id, so a restart would go unnoticed')
     end
+    run = run .. importing
     sameHistory = run == runId and not string.find(id(replication, 'master_replid2:'), '[^0]')
     if not (sameHistory and readByClient) then -- what a client read may be out of date
       runId, replId = run, current

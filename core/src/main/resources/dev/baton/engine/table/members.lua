@@ -5,8 +5,12 @@
 local MEMBER = '>ddddds'
 local NOTICE = '>c1c8d' -- kind, request, a number
 
-local verb, me, batchNumber, mailRead, witnessed, isBeat, wantsEcho, myInbox =
-  unpacked('>c1c8dddBBs', ARGV[1])
+local verb, me, batchNumber, mailRead, witnessed, myReign, isBeat, wantsEcho, myInbox =
+  unpacked('>c1c8ddddBBs', ARGV[1])
+
+-- Sentinel can elect a deposed primary again, which never knew that it had been replaced.
+sameHistory = sameHistory and (myReign <= reign or reign < 0)
+reign = sameHistory and math.max(reign, myReign) or myReign
 
 -- Time runs out for others only up to the last moment at which this node was known to be the
 -- primary. A deposed one would expire members who have moved on to its successor.
