@@ -3,6 +3,7 @@ module dev.baton {
   requires transitive org.jspecify;
 
   exports dev.baton;
+  exports dev.baton.id;
   exports dev.baton.lock;
   exports dev.baton.redis;
 

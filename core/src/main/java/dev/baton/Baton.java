@@ -6,6 +6,12 @@ import dev.baton.engine.Inputs;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
 import dev.baton.engine.table.Terms;
+import dev.baton.id.CounterOptions;
+import dev.baton.id.DailyFormat;
+import dev.baton.id.DailyNumbers;
+import dev.baton.id.IdGenerator;
+import dev.baton.id.Snowflake;
+import dev.baton.id.SnowflakeLayout;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.LockOptions;
 import dev.baton.redis.Connector;
@@ -14,15 +20,19 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Distributed locks on Redis. It is thread-safe: make one for the application, and close it at
- * shutdown.
+ * Distributed locks and unique IDs on Redis. It is thread-safe: make one for the application, and
+ * close it at shutdown.
  *
  * <pre>{@code
  * Baton baton = Baton.connect("redis://127.0.0.1:6379");
@@ -66,6 +76,49 @@ public final class Baton implements AutoCloseable {
 
   public DistributedLock fairLock(String name, LockOptions options) {
     return engine.locks.exclusive(name, true, options);
+  }
+
+  /**
+   * The default generator: unique, roughly in time order and below 2^53, with gaps. It does not
+   * repeat even if Redis loses everything.
+   */
+  public IdGenerator sequence(String name) {
+    return engine.ids.sequence(name);
+  }
+
+  /**
+   * Counts up from above {@code highestIssued}, such as {@code SELECT max(id)}. That is asked, on a
+   * calling thread, at first use and whenever Redis may have forgotten. A name keeps the supplier
+   * that it was first given.
+   */
+  public IdGenerator counter(String name, LongSupplier highestIssued) {
+    return counter(name, highestIssued, CounterOptions.defaults());
+  }
+
+  public IdGenerator counter(String name, LongSupplier highestIssued, CounterOptions options) {
+    return engine.ids.counter(name, highestIssued, options);
+  }
+
+  /** 64-bit Snowflake IDs. A worker number is leased at first use, and kept until close. */
+  public Snowflake snowflake(String name) {
+    return snowflake(name, SnowflakeLayout.standard());
+  }
+
+  public Snowflake snowflake(String name, SnowflakeLayout layout) {
+    return engine.ids.snowflake(name, layout);
+  }
+
+  /**
+   * Numbers such as {@code 20270101-000123}. {@code highestIssuedOn} gives a day's highest number
+   * so far (here 123), or 0. It is asked when a {@link #counter}'s supplier would be, for each day.
+   */
+  public DailyNumbers daily(String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn) {
+    return daily(name, zone, highestIssuedOn, DailyFormat.defaults());
+  }
+
+  public DailyNumbers daily(
+      String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn, DailyFormat format) {
+    return engine.ids.daily(name, zone, highestIssuedOn, format);
   }
 
   /**

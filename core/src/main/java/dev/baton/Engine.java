@@ -1,5 +1,6 @@
 package dev.baton;
 
+import dev.baton.engine.id.Ids;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Inboxes;
@@ -14,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 /** Puts the parts of one client together, and takes them apart in the opposite order. */
 final class Engine {
   final Locks locks;
+  final Ids ids;
 
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
@@ -42,6 +44,7 @@ final class Engine {
           });
       shards.awaitReady();
       locks = new Locks(shards, timing, threads);
+      ids = new Ids(shards, locks, timing, threads);
     } catch (RuntimeException | Error e) {
       close();
       throw e;

@@ -35,6 +35,18 @@ public final class Inputs {
     return bytes;
   }
 
+  public static long within(String what, long value, long least, long most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          what + " must be from " + least + " to " + most + ", but was " + value);
+    }
+    return value;
+  }
+
+  public static int idCount(int count) {
+    return (int) within("count", count, 0, 1_000_000);
+  }
+
   /** Returns a length of time in nanoseconds. */
   public static long nanos(String what, @Nullable Duration time) {
     if (time == null) {

@@ -36,7 +36,11 @@ public final class Locks {
             .maxHold()
             .map(limit -> Inputs.nanos("maxHold", limit))
             .orElse(0L);
-    return new TableLock(this, Demand.exclusive(name, fair, maxHoldNanos));
+    return of(Demand.exclusive(name, fair, maxHoldNanos));
+  }
+
+  public DistributedLock of(Demand demand) {
+    return new TableLock(this, demand);
   }
 
   ThreadHolds holdsOfThisThread() {

@@ -23,7 +23,7 @@ final class TableLock implements DistributedLock {
   }
 
   private Wait newWait(Duration wait) {
-    TableLease lease = new TableLease(locks.threads, locks.shards.of(demand), demand);
+    TableLease lease = new TableLease(locks.threads, locks.shards.of(demand.name), demand);
     return new Wait(locks, lease, Inputs.nanos("wait", wait));
   }
 

@@ -16,7 +16,14 @@ import java.util.function.BiConsumer;
 /** One run of the table's script, and the writing of its arguments. batch.lua reads them. */
 final class Batch implements Call {
   static final List<String> FILES =
-      List.of("rights.lua", "store.lua", "header.lua", "members.lua", "queue.lua", "batch.lua");
+      List.of(
+          "rights.lua",
+          "store.lua",
+          "header.lua",
+          "members.lua",
+          "queue.lua",
+          "errands.lua",
+          "batch.lua");
   private static final Script SCRIPT = new Script(Batch.class, FILES);
 
   enum Verb {
@@ -26,12 +33,18 @@ final class Batch implements Call {
     PROBE('p'),
     LEAVE('l'),
     /** Leaves with entries still in the table. */
-    QUIT('q');
+    QUIT('q'),
+    /** Leaves one margin from now; until then its entries stand. */
+    REST('r');
 
     final byte code;
 
     Verb(char code) {
       this.code = (byte) code;
+    }
+
+    boolean leaves() {
+      return this == LEAVE || this == QUIT || this == REST;
     }
   }
 
@@ -58,6 +71,7 @@ final class Batch implements Call {
   private final List<byte[]> words = new ArrayList<>();
   private final List<Place> places = new ArrayList<>();
   private final List<Operation> operations = new ArrayList<>();
+  final List<Long> errands = new ArrayList<>(0);
   private int bytes;
 
   Batch(
@@ -119,19 +133,29 @@ final class Batch implements Call {
             .putDouble(longestHold)
             .putDouble((double) place.stamp)
             .array();
-    words.add(demand.field);
-    words.add(details);
-    bytes += demand.field.length + details.length;
+    add(demand.field, details);
     places.add(place);
     operations.add(operation);
   }
 
+  void add(long request, Errand errand) {
+    ByteBuffer details = ByteBuffer.allocate(9 + errand.details.length);
+    add(errand.field, details.put((byte) errand.kind).putLong(request).put(errand.details).array());
+    errands.add(request);
+  }
+
+  private void add(byte[] field, byte[] details) {
+    words.add(field);
+    words.add(details);
+    bytes += field.length + details.length;
+  }
+
   boolean isFull() {
-    return places.size() >= Source.MOST_OPERATIONS || bytes >= Source.MOST_BYTES;
+    return places.size() + errands.size() >= Source.MOST_OPERATIONS || bytes >= Source.MOST_BYTES;
   }
 
   boolean isEmpty() {
-    return places.isEmpty();
+    return bytes == 0;
   }
 
   void forEach(BiConsumer<Operation, Place> action) {

@@ -1,7 +1,7 @@
 package dev.baton.engine.table;
 
-import dev.baton.engine.Inputs;
 import dev.baton.engine.Words;
+import java.nio.ByteBuffer;
 
 /** What a caller asks of the table. The kinds of lock differ only in these values. */
 public final class Demand {
@@ -10,9 +10,7 @@ public final class Demand {
   /** After how long a hold ends by itself, or 0. */
   public final long maxHoldNanos;
 
-  /** The lock's field in Redis: a letter for its kind, then its name. */
   final byte[] field;
-
   final int capacity;
   final int weight;
 
@@ -20,12 +18,9 @@ public final class Demand {
   final boolean sharesTurn;
 
   private Demand(
-      char kind, String name, int capacity, int weight, long maxHoldNanos, boolean sharesTurn) {
-    byte[] bytes = Inputs.name("lock name", name);
+      String name, byte[] field, int capacity, int weight, long maxHoldNanos, boolean sharesTurn) {
     this.name = name;
-    this.field = new byte[bytes.length + 1];
-    field[0] = (byte) kind;
-    System.arraycopy(bytes, 0, field, 1, bytes.length);
+    this.field = field;
     this.capacity = capacity;
     this.weight = weight;
     this.maxHoldNanos = maxHoldNanos;
@@ -33,11 +28,24 @@ public final class Demand {
   }
 
   public static Demand exclusive(String name, boolean fair, long maxHoldNanos) {
-    return new Demand('x', name, 1, 1, maxHoldNanos, !fair && maxHoldNanos == 0);
+    byte[] field = Fields.of('x', "lock name", name);
+    return new Demand(name, field, 1, 1, maxHoldNanos, !fair && maxHoldNanos == 0);
+  }
+
+  /** One worker number of a Snowflake. All lie in the shard of its name, and so share a clock. */
+  public static Demand worker(String name, int number) {
+    byte[] pool = Fields.of('i', "snowflake name", name);
+    byte[] field = ByteBuffer.allocate(pool.length + 4).put(pool).putInt(number).array();
+    return new Demand(name, field, 1, 1, 0, false);
+  }
+
+  /** Whether it is not released, but stays taken until a margin after its client has left. */
+  boolean rests() {
+    return field[0] == 'i';
   }
 
   @Override
   public String toString() {
-    return "lock " + Words.quoted(name);
+    return (rests() ? "a worker of Snowflake " : "lock ") + Words.quoted(name);
   }
 }

@@ -49,8 +49,7 @@ final class Ledger {
   void ask(Hold hold, boolean once, long now) {
     Demand demand = hold.demand;
     if (waiting >= MOST_WAITERS || places.litter() >= MOST_WAITERS) {
-      String limit = MOST_WAITERS + " calls are waiting already, which is the limit";
-      end(hold, new Refusal.Failed(new BatonException(limit)));
+      end(hold, new Refusal.Failed(tooManyWaiters()));
       return;
     }
     Line line = demand.sharesTurn ? sharedLines.get(demand.name) : null;
@@ -68,6 +67,10 @@ final class Ledger {
     }
     line.add(hold);
     waiting++;
+  }
+
+  static BatonException tooManyWaiters() {
+    return new BatonException(MOST_WAITERS + " calls are waiting already, which is the limit");
   }
 
   /** Leaves the queue and asks a last time, so that "busy" is always Redis's word or our own. */
@@ -231,7 +234,7 @@ final class Ledger {
     }
   }
 
-  private void effect(Runnable effect) {
+  void effect(Runnable effect) {
     if (effects == null) {
       effects = new ArrayList<>();
     }

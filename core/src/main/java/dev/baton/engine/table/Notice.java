@@ -1,7 +1,5 @@
 package dev.baton.engine.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,17 +9,19 @@ import java.util.List;
  * once.
  *
  * @param stamp of the grant, or of the hold that is in the way
- * @param waiting if BUSY, how many places queue for the lock
- * @param holder if BUSY, the holder's label
+ * @param data what only a reply can carry: the answer to an errand, or who is in the way
  */
-record Notice(byte kind, long request, long stamp, int waiting, String holder) {
-  /** In bytes, unless it is BUSY. */
+record Notice(byte kind, long request, long stamp, ByteBuffer data) {
+  /** In bytes, without data. */
   static final int SIZE = 17;
 
   static final byte GRANTED = 'g';
-  static final byte BUSY = 'b';
   static final byte RECOVERING = 'r';
   static final byte FORGOTTEN = 'f';
+  static final byte BUSY = 'b';
+  static final byte ANSWER = 'e';
+
+  private static final ByteBuffer NO_DATA = ByteBuffer.allocate(0);
 
   static List<Notice> readAll(ByteBuffer in) {
     List<Notice> notices = new ArrayList<>(in.remaining() / SIZE);
@@ -29,15 +29,13 @@ record Notice(byte kind, long request, long stamp, int waiting, String holder) {
       byte kind = in.get();
       long request = in.getLong();
       long stamp = (long) in.getDouble();
-      int waiting = 0;
-      String holder = "";
-      if (kind == BUSY) {
-        waiting = in.getInt();
-        byte[] label = new byte[in.getChar()];
-        in.get(label);
-        holder = new String(label, UTF_8);
+      ByteBuffer data = NO_DATA;
+      if (kind == BUSY || kind == ANSWER) {
+        int length = in.getInt();
+        data = in.slice(in.position(), length);
+        in.position(in.position() + length);
       }
-      notices.add(new Notice(kind, request, stamp, waiting, holder));
+      notices.add(new Notice(kind, request, stamp, data));
     }
     return notices;
   }

@@ -1,6 +1,7 @@
 package dev.baton.engine.table;
 
 import dev.baton.engine.table.Batch.Operation;
+import dev.baton.engine.table.Batch.Verb;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ final class Places {
   private long lastRequest;
   private long lastOrder;
   private int unclaimed;
+  private boolean resting;
 
   /** Whether the present identity is trusted, so that a grant to it would count. */
   private boolean mayAsk;
@@ -54,7 +56,10 @@ final class Places {
     if (place.state == Place.State.GONE) {
       return;
     }
-    if (place.sent) {
+    if (place.state == Place.State.HELD && place.demand.rests()) {
+      resting = true;
+      forget(place);
+    } else if (place.sent) {
       claimed(place);
       place.state = Place.State.LEAVING;
       post(place);
@@ -171,6 +176,10 @@ final class Places {
 
   boolean isEmpty() {
     return byRequest.isEmpty();
+  }
+
+  Verb wayToLeave() {
+    return resting ? Verb.REST : isEmpty() ? Verb.LEAVE : Verb.QUIT;
   }
 
   boolean hasMail() {

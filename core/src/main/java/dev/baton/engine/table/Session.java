@@ -42,9 +42,16 @@ final class Session {
   boolean sweeping;
   private long redisMicros;
   private long sentNanos;
+  private long heardNanos;
 
   /** Whether the present identity has been trusted. */
   boolean confirmed;
+
+  /** Rises whenever what Redis gave this client before can no longer be relied on. */
+  volatile long term;
+
+  /** Added to the monotonic clock, it gives a time that Redis's clock has already reached. */
+  private volatile long clockOffsetMicros;
 
   private boolean trusting;
   private volatile long trustedUntilNanos;
@@ -54,7 +61,15 @@ final class Session {
     this.trustedUntilNanos = now;
   }
 
-  void heard(Reply reply, long sentNanos) {
+  void heard(Reply reply, long sentNanos, long now) {
+    // A slow reply says little, so the last estimate stands, less 500 ppm for drift, if it still
+    // can.
+    long carried = clockOffsetMicros - (now - heardNanos) / 2_000_000 - 1;
+    long atLeast = reply.nowMicros() - now / 1000;
+    long atMost = reply.nowMicros() - sentNanos / 1000;
+    clockOffsetMicros =
+        redisMicros > 0 && carried > atLeast && carried <= atMost ? carried : atLeast;
+    heardNanos = now;
     this.sentNanos = sentNanos;
     identity = reply.identity();
     redisMicros = reply.nowMicros();
@@ -87,8 +102,21 @@ final class Session {
   /** Returns true once, when trust has run out. */
   boolean lapses(long now) {
     boolean lapses = trusting && !isTrusted(now);
-    trusting &= !lapses;
+    if (lapses) {
+      trusting = false;
+      endTerm();
+    }
     return lapses;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only ever written under the table's monitor.
+  void endTerm() {
+    term++;
+  }
+
+  /** Needs no monitor. */
+  long redisMillis(long now) {
+    return (now / 1000 + clockOffsetMicros) / 1000;
   }
 
   void dropIdentity() {

@@ -1,7 +1,12 @@
 package dev.baton.engine.table;
 
+import dev.baton.BatonException;
+import dev.baton.engine.Futures;
+import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route;
+import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Router;
+import dev.baton.engine.table.Errand.Answer;
 
 /** A table, and its way to Redis. */
 public final class Shard {
@@ -13,7 +18,41 @@ public final class Shard {
     route = router.route(index, table);
   }
 
-  private void send(Route.Effort effort) {
+  private void send(Effort effort) {
     route.send(effort);
+  }
+
+  /** Sends an errand and waits for it. {@code what} opens the message if that fails. */
+  public Answer run(Errand errand, String what) {
+    try {
+      table.send(errand, Effort.CARRY);
+      return await(errand, errand.madeNanos, what);
+    } finally {
+      errand.cancel();
+    }
+  }
+
+  /** Whether the errand ends within {@code nanos} of when it was made. */
+  public boolean endsWithin(Errand errand, long nanos) {
+    return Futures.endsBy(errand.answer, errand.madeNanos + nanos);
+  }
+
+  /** Waits through a recovery, but not for a Redis that is silent. The errand carries on. */
+  public Answer await(Errand errand, long sinceNanos, String what) {
+    long start = sinceNanos - errand.madeNanos > 0 ? sinceNanos : errand.madeNanos;
+    long deadline = start + Timing.PATIENCE_NANOS;
+    while (!Futures.endsBy(errand.answer, deadline)) {
+      long now = System.nanoTime();
+      boolean recovering = table.nanosUntilReady() > 0 && route.latestFailure() == null;
+      if (!recovering || now - start > 3 * table.terms.timing().leaseNanos()) {
+        throw route.unavailable(what);
+      }
+      deadline = now + Timing.PATIENCE_NANOS / 3;
+    }
+    Answer answer = errand.answer.join();
+    if (answer.failure() != null) {
+      throw new BatonException(what + ": " + answer.failure().getMessage(), answer.failure());
+    }
+    return answer;
   }
 }

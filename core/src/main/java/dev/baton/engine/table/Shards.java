@@ -32,9 +32,9 @@ public final class Shards {
     this.shards = List.of(new Shard(0, router.shardsWanted(), terms, router));
   }
 
-  public Shard of(Demand demand) {
+  public Shard of(String name) {
     List<Shard> all = shards;
-    return all.get(Slots.shardOf(demand.name.hashCode(), all.size()));
+    return all.get(Slots.shardOf(name.hashCode(), all.size()));
   }
 
   /** Passes on a published message. It names an identity, which only one shard will know. */

@@ -45,6 +45,7 @@ public final class Table implements Source {
   private final Consumer<Effort> sender;
   private final Session session;
   private final Ledger ledger;
+  private final Errands errands;
 
   private Phase phase = Phase.OPEN;
   private @Nullable Heartbeat unwitnessed;
@@ -75,6 +76,7 @@ public final class Table implements Source {
     session.shards = shards;
     session.shardsSettled = shard > 0;
     this.ledger = new Ledger(terms.label(), this::told);
+    this.errands = new Errands(ledger::effect);
   }
 
   private void event(Effort effort, LongConsumer change) {
@@ -102,12 +104,17 @@ public final class Table implements Source {
     if (session.identity == Session.NO_IDENTITY) {
       return phase == Phase.OPEN && !session.joining;
     }
-    return phase != Phase.LEFT && (beatDue || ledger.places.hasMail());
+    return phase != Phase.LEFT && (beatDue || ledger.places.hasMail() || errands.hasMail(isOpen()));
+  }
+
+  private boolean isOpen() {
+    return session.confirmed && session.recoveryLeftNanos == 0;
   }
 
   private void dropIdentity() {
     session.dropIdentity();
     ledger.places.voidAll();
+    errands.voidAll();
   }
 
   // What callers do.
@@ -117,11 +124,36 @@ public final class Table implements Source {
     event(
         effort,
         now -> {
-          if (phase != Phase.OPEN) {
-            throw new IllegalStateException("cannot take " + hold.demand + ": Baton is closed");
-          }
+          ensureNotClosed();
           ledger.ask(hold, once, now);
         });
+  }
+
+  public void send(Errand errand, Effort effort) {
+    event(
+        effort,
+        now -> {
+          ensureNotClosed();
+          errands.add(errand);
+        });
+  }
+
+  private void ensureNotClosed() {
+    if (phase != Phase.OPEN) {
+      throw new IllegalStateException("this Baton is closed");
+    }
+  }
+
+  /**
+   * Whether Redis still stands by what it answered in {@code term}, or would be reminded in time.
+   */
+  public boolean trusts(long term, long now) {
+    return session.isTrusted(now) && session.term == term;
+  }
+
+  /** Redis's time, never ahead of it. */
+  public long redisMillis(long now) {
+    return session.redisMillis(now);
   }
 
   /** The wait is over: leaves the queue and asks once more. */
@@ -183,7 +215,7 @@ public final class Table implements Source {
       return new Batch(this, Verb.JOIN, session.identity, session, false, false, now);
     }
     if (phase == Phase.LEAVING) {
-      Verb verb = ledger.places.isEmpty() ? Verb.LEAVE : Verb.QUIT;
+      Verb verb = ledger.places.wayToLeave();
       phase = Phase.LEFT;
       return new Batch(this, verb, session.identity, session, false, false, now);
     }
@@ -192,6 +224,7 @@ public final class Table implements Source {
     beatDue = false;
     echoDue = false;
     ledger.places.fill(batch);
+    errands.fill(batch, isOpen());
     return beat || !batch.isEmpty() ? batch : null;
   }
 
@@ -210,18 +243,18 @@ public final class Table implements Source {
           if (!isCurrent(batch)) {
             return;
           }
-          if (batch.verb == Verb.LEAVE || batch.verb == Verb.QUIT) {
+          if (batch.verb.leaves()) {
             dropIdentity();
             return;
           }
           boolean newRound = reply.round() != session.round;
-          session.heard(reply, batch.sentNanos);
+          session.heard(reply, batch.sentNanos, now);
           apply(reply.notices(), now);
           batch.forEach(ledger.places::confirm);
           if (newRound) {
             ledger.places.askAgain();
           }
-          if (ledger.places.allClaimed()) {
+          if (ledger.places.allClaimed() && errands.allReminded()) {
             Heartbeat heartbeat =
                 new Heartbeat(
                     this, session.identity, batch.reign, batch.sentNanos, reply.nowMicros(), node);
@@ -283,8 +316,9 @@ public final class Table implements Source {
         now -> {
           if (isCurrent(batch)) {
             batch.forEach((operation, place) -> ledger.places.repost(place));
+            batch.errands.forEach(errands::resend);
             beatDue = true;
-            phase = batch.verb == Verb.LEAVE || batch.verb == Verb.QUIT ? Phase.LEAVING : phase;
+            phase = batch.verb.leaves() ? Phase.LEAVING : phase;
           }
         });
   }
@@ -310,10 +344,19 @@ public final class Table implements Source {
         }
         case Notice.BUSY -> {
           long heldNanos = session.ageNanos(notice.stamp());
-          ledger.refuse(request, new Refusal.Busy(notice.holder(), heldNanos, notice.waiting()));
+          int waiting = notice.data().getInt();
+          String holder = UTF_8.decode(notice.data()).toString();
+          ledger.refuse(request, new Refusal.Busy(holder, heldNanos, waiting));
         }
-        case Notice.RECOVERING ->
-            ledger.refuse(request, new Refusal.Recovering(session.recoveryLeftNanos));
+        case Notice.RECOVERING -> {
+          ledger.refuse(request, new Refusal.Recovering(session.recoveryLeftNanos));
+          errands.resend(request);
+        }
+        case Notice.ANSWER -> {
+          if (!errands.answered(request, notice.data(), session.term, now)) {
+            session.endTerm();
+          }
+        }
         case Notice.FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
         default -> {}
       }
@@ -322,7 +365,12 @@ public final class Table implements Source {
 
   @Override
   public void refused(BatonException cause) {
-    event(Effort.POST, now -> ledger.refuseAll(new Refusal.Failed(cause)));
+    event(Effort.POST, now -> failAll(cause));
+  }
+
+  private void failAll(BatonException cause) {
+    ledger.refuseAll(new Refusal.Failed(cause));
+    errands.failAll(cause);
   }
 
   // What the clock and the owner do.
@@ -360,7 +408,8 @@ public final class Table implements Source {
         Effort.POST,
         now -> {
           phase = Phase.CLOSING;
-          ledger.refuseAll(new Refusal.Failed(new BatonException("Baton was closed")));
+          failAll(new BatonException("Baton was closed"));
+          session.endTerm();
           ledger.loseAll(LossReason.CLOSED);
         });
   }

@@ -3,14 +3,15 @@
 -- KEYS[1]  the table
 -- ARGV[1]  verb, identity, batch number, mail read, witnessed time, reign, beat, echo, inbox channel
 -- ARGV[n]  for the verb 'j' (join): a label, then the member's terms
---          for 'b' (batch), 'l' (leave) and 'q' (leave, with entries left behind): pairs of a
---          lock's field and an OPERATION
+--          for 'l' (leave), 'q' (leave, with entries left behind), 'r' (leave a margin from
+--          now): nothing
+--          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a request and its details)
 --          for 'p' (probe: write, and say whether the identity is known): nothing
 -- last     the server's identity, or '' if the script can read it
 --
 -- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
---          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'b' busy (stamp, then the
---          number waiting and the holder's label)
+--          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, and with a length and data
+--          after them, 'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
 
 local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp
 local REPLY = '>c1c8dddddBB'
@@ -35,6 +36,7 @@ if verb == 'j' then
   longestLease = math.max(longestLease, lease, recoveryStart > 0 and longestKnown or 0)
   nextRollCall = math.min(nextRollCall, now + timeToLive)
   me = pack('>d', newStamp())
+  epoch = sameHistory and epoch or lastStamp
   put('clients', (get('clients') or '') .. me)
   put('c' .. me, pack(MEMBER, now + timeToLive, 0, lease, timeToLive, 0, myInbox))
   put('n' .. me, ARGV[2])
@@ -71,11 +73,10 @@ if horizon > nextAlarm then
   nextAlarm, round = NEVER, round + 1
 end
 
-local answers, answered = {}, 0
-for i = 2, verb == 'j' and 0 or #ARGV - 2, 2 do
-  local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, ARGV[i + 1])
+local function lockOperation(lockField, operation)
+  local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, operation)
   local ticket, answer = me .. request, nil
-  open(ARGV[i])
+  open(lockField)
   if capacity == 0 then
     capacity = wantedCapacity
   end
@@ -92,10 +93,24 @@ for i = 2, verb == 'j' and 0 or #ARGV - 2, 2 do
     elseif kind == 't' then
       local holder, _, since = unpacked(HOLDER, holders)
       local label = get('n' .. sub(holder, 1, 8)) or ''
-      answer = pack(NOTICE .. 'I4I2', 'b', request, since, waiting, #label) .. label
+      answer = pack(NOTICE .. 'I4I4', 'b', request, since, 4 + #label, waiting) .. label
     end
   end
   save()
+  return answer
+end
+
+local answers, answered = {}, 0
+for i = 2, verb == 'j' and 0 or #ARGV - 2, 2 do
+  local operation, answer = ARGV[i + 1], nil
+  if string.byte(operation) >= 97 then -- lower case
+    answer = lockOperation(ARGV[i], operation)
+  else
+    local request = sub(operation, 2, 9)
+    local data = errand(sub(operation, 1, 1), ARGV[i], sub(operation, 10))
+    answer = data and pack(NOTICE .. 'I4', 'e', request, 0, #data) .. data
+      or pack(NOTICE, 'r', request, 0)
+  end
   if answer then
     answered = answered + 1
     answers[answered] = answer
@@ -112,7 +127,7 @@ if sweeps > 0 and isBeat == 1 then -- Clears away a few entries of members that 
       values[name] = value
     end
     local kind = sub(name, 1, 1)
-    if kind == 'x' or kind == 'w' and not get('c' .. sub(name, 2, 9)) then
+    if string.find(LOCK_KINDS, kind, 1, true) or kind == 'w' and not get('c' .. sub(name, 2, 9)) then
       open(kind == 'w' and sub(value, 45) or name)
       local usedBefore, waitingBefore = used, waiting
       if kind == 'w' then
@@ -133,6 +148,10 @@ if verb == 'l' or verb == 'q' then
   if verb == 'q' then
     mourn()
   end
+elseif verb == 'r' then
+  local _, _, lease = unpacked(MEMBER, values['c' .. me])
+  put('c' .. me, pack('>d', now + lease / 10) .. sub(values['c' .. me], 9))
+  nextRollCall = math.min(nextRollCall, now + lease / 10)
 end
 
 saveHeader()

@@ -1,10 +1,11 @@
 -- The header: the table's clock, and which history of which server the table belongs to.
 
-local HEADER = '>dddddddBBsss'
+local HEADER = '>ddddddddBBsss'
 
 local time = call('TIME')
 local now = time[1] * 1000000 + time[2]
 
+local epoch = 0 -- names this history; a stamp from its start
 local lastStamp = 0
 local longestLease = 0 -- of any member, and so the length of a recovery
 local recoveryStart = 0 -- 0 if there is no recovery; NEVER until its clock has started
@@ -15,13 +16,13 @@ local reign = -1 -- Sentinel's count of failovers, or -1
 local shards, sweeps, cursor, runId, replId = 0, 0, '0', '', ''
 
 if values.header then
-  lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm, round, reign,
+  epoch, lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm, round, reign,
     shards, sweeps, cursor, runId, replId = unpacked(HEADER, values.header)
 end
 
 local function saveHeader()
-  put('header', pack(HEADER, lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm,
-    round, reign, shards, sweeps, cursor, runId, replId))
+  put('header', pack(HEADER, epoch, lastStamp, longestLease, recoveryStart, nextRollCall,
+    nextAlarm, round, reign, shards, sweeps, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.

@@ -6,6 +6,7 @@
 local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
 local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
 local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, longest hold; the lock's field
+local LOCK_KINDS = 'xi' -- the letters with which a lock's field can start
 local NOBODY = '\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0'
 
 -- The lock that is open. The functions below work on it.

@@ -1,0 +1,128 @@
+package dev.baton.engine.id;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.engine.table.Errand;
+import dev.baton.engine.table.Shard;
+import dev.baton.id.IdGenerator;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * Draws IDs from a block, at the price of one atomic add, and orders the next block half-way.
+ *
+ * Reading the clock costs several times that add. So each ID is checked against the clock while
+ * they are drawn slowly, and in a burst one check covers the next STRIDE. The clock thread's tick
+ * ends such a stride, so none outlasts its burst by more than a tick.
+ *
+ * I1. A block is replaced only by a higher one, so IDs rise.
+ * I2. At most one order is open. A failed wait leaves it open for the next caller.
+ */
+final class BlockGenerator implements IdGenerator {
+  private static final int STRIDE = 128;
+  private static final long BURST_NANOS = 20_000;
+
+  /** How long a block should last, where the size follows demand. */
+  private static final long BLOCK_NANOS = MILLISECONDS.toNanos(250);
+
+  /** How long a caller with a stale block waits for a fresh one. */
+  private static final long REFRESH_NANOS = MILLISECONDS.toNanos(100);
+
+  private final Shard shard;
+  private final Supply supply;
+  private final long smallest;
+  private final long largest;
+  private volatile Block current = new Block(0, 0, 0, System.nanoTime());
+
+  private final ReentrantLock replacing = new ReentrantLock();
+  private @Nullable Errand order;
+  private long orderSize;
+
+  /** Blocks of a fixed size are not ordered ahead. */
+  BlockGenerator(Shard shard, Supply supply, long smallest, long largest) {
+    this.shard = shard;
+    this.supply = supply;
+    this.smallest = smallest;
+    this.largest = largest;
+    this.orderSize = smallest;
+  }
+
+  @Override
+  public long nextId() {
+    Block block = current;
+    long offset = block.drawn.getAndIncrement();
+    return offset < block.unchecked ? block.first + offset : nextIdChecked(block, offset);
+  }
+
+  private long nextIdChecked(Block block, long offset) {
+    long start = System.nanoTime();
+    for (long now = start; ; now = System.nanoTime()) {
+      boolean usable = offset < block.size && supply.isSafe(block, now);
+      if (usable && !supply.isStale(block, now)) {
+        pass(block, offset, now);
+        return block.first + offset;
+      }
+      if (!replace(block, usable, start)) {
+        return block.first + offset;
+      }
+      block = current;
+      offset = block.drawn.getAndIncrement();
+    }
+  }
+
+  private void pass(Block block, long offset, long now) {
+    if (now - block.checkedNanos < BURST_NANOS) {
+      block.unchecked = Math.min(block.size, offset + STRIDE);
+    }
+    block.checkedNanos = now;
+    if (!block.reordered && offset >= block.size / 2 && replacing.tryLock()) {
+      try {
+        block.reordered = true;
+        if (block == current && smallest < largest && block.size == orderSize) {
+          openOrder(block);
+        }
+      } finally {
+        replacing.unlock();
+      }
+    }
+  }
+
+  /** Returns false if the block is still {@code usable}, and Redis is too slow to wait for. */
+  private boolean replace(Block old, boolean usable, long sinceNanos) {
+    replacing.lock();
+    try {
+      if (old != current) {
+        return true;
+      }
+      Errand open = openOrder(old);
+      if (usable && !shard.endsWithin(open, REFRESH_NANOS)) {
+        return false;
+      }
+      try {
+        current = supply.collect(open, orderSize, sinceNanos);
+      } finally {
+        order = open.isDone() ? null : open;
+      }
+      return true;
+    } finally {
+      replacing.unlock();
+    }
+  }
+
+  private Errand openOrder(Block block) {
+    if (order == null) {
+      double drawn = Math.min(block.drawn.get(), block.size);
+      long demand = (long) (drawn * BLOCK_NANOS / (System.nanoTime() - block.bornNanos + 1));
+      orderSize = Math.max(smallest, Math.min(demand, Math.min(4 * orderSize, largest)));
+      order = supply.order(orderSize);
+    }
+    return order;
+  }
+
+  void tick() {
+    Block block = current;
+    if (block.unchecked != 0) {
+      block.unchecked = 0;
+    }
+  }
+}

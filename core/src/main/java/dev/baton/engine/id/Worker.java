@@ -1,0 +1,79 @@
+package dev.baton.engine.id;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Timing;
+import dev.baton.engine.Words;
+import dev.baton.id.SnowflakeLayout;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+
+/**
+ * Makes the Snowflake IDs of one worker. It never runs ahead of its clock, and if that goes back it
+ * stays in its latest millisecond until the clock returns.
+ */
+final class Worker {
+  private final SnowflakeLayout layout;
+  private final LongSupplier clockMillis;
+  private final long epochMillis;
+  private final long workerPart;
+  private final long lastSequence;
+
+  /** The latest ID's milliseconds and sequence, without the worker between them. */
+  private final AtomicLong latest;
+
+  /** Issues only IDs with a time after {@code usedUpToMillis}. */
+  Worker(SnowflakeLayout layout, int number, LongSupplier clockMillis, long usedUpToMillis) {
+    this.layout = layout;
+    this.clockMillis = clockMillis;
+    this.epochMillis = layout.epoch().toEpochMilli();
+    this.workerPart = (long) number << layout.sequenceBits();
+    this.lastSequence = (1L << layout.sequenceBits()) - 1;
+    long used = Math.max(0, sinceEpoch(usedUpToMillis));
+    this.latest = new AtomicLong(used << layout.sequenceBits() | lastSequence);
+  }
+
+  static void checkEpoch(SnowflakeLayout layout, long nowMillis) {
+    if (layout.epoch().toEpochMilli() > nowMillis) {
+      throw new IllegalArgumentException("the epoch " + layout.epoch() + " is in the future");
+    }
+  }
+
+  long nextId() {
+    int bits = layout.sequenceBits();
+    while (true) {
+      long before = latest.get();
+      long millis = sinceEpoch(clockMillis.getAsLong());
+      long ahead = (before >>> bits) - millis;
+      boolean full = (before & lastSequence) == lastSequence;
+      long next = before + 1;
+      if (ahead >= 0 && full) {
+        awaitClock(ahead);
+        continue;
+      } else if (ahead < -1 || (ahead < 0 && !full)) {
+        // Below the ceiling a random start costs nothing, and spreads id % shards.
+        next = millis << bits | ThreadLocalRandom.current().nextLong(lastSequence / 2 + 1);
+      }
+      if (latest.compareAndSet(before, next)) {
+        int timeShift = layout.datacenterBits() + layout.workerBits() + bits;
+        return (next >>> bits) << timeShift | workerPart | (next & lastSequence);
+      }
+    }
+  }
+
+  private long sinceEpoch(long millis) {
+    if (millis - epochMillis >= 1L << layout.timeBits()) {
+      throw new BatonException("the Snowflake layout is exhausted: it ended at " + layout.end());
+    }
+    return millis - epochMillis;
+  }
+
+  private static void awaitClock(long aheadMillis) {
+    long nanos = aheadMillis * 1_000_000;
+    if (nanos > Timing.PATIENCE_NANOS) {
+      throw new BatonException("Redis's clock is " + Words.nanos(nanos) + " behind the IDs issued");
+    }
+    LockSupport.parkNanos(Math.max(nanos, 20_000));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.baton.id;
+
+import dev.baton.engine.Inputs;
+import java.util.OptionalInt;
+
+/**
+ * How a counter reserves its numbers. Immutable: {@code CounterOptions.defaults().blockSize(1)}.
+ */
+public final class CounterOptions {
+  private static final CounterOptions DEFAULTS = new CounterOptions(OptionalInt.empty());
+
+  private final OptionalInt blockSize;
+
+  private CounterOptions(OptionalInt blockSize) {
+    this.blockSize = blockSize;
+  }
+
+  /** Blocks follow demand, and the next is fetched ahead. */
+  public static CounterOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /**
+   * Returns options with blocks of one size, each fetched when it is needed. With 1, every call
+   * asks Redis, and IDs rise across processes.
+   */
+  public CounterOptions blockSize(int size) {
+    return new CounterOptions(OptionalInt.of((int) Inputs.within("blockSize", size, 1, 1 << 30)));
+  }
+
+  public OptionalInt blockSize() {
+    return blockSize;
+  }
+}

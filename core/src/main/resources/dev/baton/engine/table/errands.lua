@@ -1,0 +1,55 @@
+-- Errands are the table's operations that are not locks. Each returns its answer, or nothing if it
+-- has to wait for the end of a recovery. They lie in one function so that a batch of locks does not
+-- pay for making them.
+
+local function errand(kind, name, details)
+  -- 'S' (size, floor): a block of a sequence, just below a ceiling that rises by 4,096 a
+  -- millisecond from 2026. Answers the first ID and the ceiling, which may be lower.
+  local function cutSequence()
+    local size, floor = unpacked('>dd', details)
+    local micros = now - 1767225600000000
+    local ceiling = math.floor(micros / 1000) * 4096 + math.floor(micros % 1000 * 4.096)
+    local from = math.max(floor, ceiling - size, get(name) and unpacked('>d', get(name)) or 0)
+    put(name, pack('>d', math.max(from, ceiling)))
+    return pack('>dd', from, ceiling)
+  end
+
+  -- 'C' (period, at least, epoch, size): a block of a counter, for a caller who has asked the
+  -- application in this epoch. Answers 'k', the last ID and the size; 's' and the epoch to ask in;
+  -- or 'o' if the period is too old. 'R' only raises the count. Counts are two 32-bit halves.
+  local function count()
+    local COUNT, WORD = '>dI4I4', 2 ^ 32
+    local period, high, low, askedIn, size = unpacked(COUNT .. 'dd', details)
+    if kind == 'C' and askedIn ~= epoch then
+      return pack('>c1d', 's', epoch)
+    end
+    local stored, kept = get(name) or '', ''
+    for at = 1, #stored, 16 do
+      local other, otherHigh, otherLow = unpacked(COUNT, stored, at)
+      if other > period + 2 then
+        return 'o'
+      elseif other ~= period then
+        kept = other < period - 2 and kept or kept .. sub(stored, at, at + 15)
+      elseif otherHigh > high or otherHigh == high and otherLow > low then
+        high, low = otherHigh, otherLow
+      end
+    end
+    size = high == WORD / 2 - 1 and math.min(size, WORD - 1 - low) or size
+    high, low = high + math.floor((low + size) / WORD), (low + size) % WORD
+    put(name, kept .. pack(COUNT, period, high, low))
+    return pack('>c1I4I4d', 'k', high, low, size)
+  end
+
+  if kind == 'R' then -- A reminder answers whether it came in time.
+    count()
+    return recoveryStart > 0 and '\1' or '\0'
+  elseif recoveryStart > 0 then
+    return nil
+  elseif kind == 'S' then
+    return cutSequence()
+  elseif kind == 'C' then
+    return count()
+  end
+  return '' -- 'P', a ping
+end
+
