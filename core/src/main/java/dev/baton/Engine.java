@@ -1,8 +1,8 @@
 package dev.baton;
 
-import dev.baton.engine.id.Ids;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.engine.id.Ids;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lock.Locks;
