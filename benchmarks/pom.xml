@@ -35,6 +35,11 @@
       <version>7.2.0</version>
     </dependency>
     <dependency>
+      <groupId>me.ahoo.cosid</groupId>
+      <artifactId>cosid-spring-redis</artifactId>
+      <version>4.1.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>

@@ -3,12 +3,14 @@ package dev.baton.bench;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Workload;
+import dev.baton.bench.id.IdWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +23,8 @@ import picocli.CommandLine.Parameters;
     usageHelpWidth = 100,
     description = "Measures Baton beside its peers. JAVA_OPTS goes to the JVM.")
 public final class Bench implements Callable<Integer> {
-  private static final List<Workload> WORKLOADS = LockWorkloads.all();
+  private static final List<Workload> WORKLOADS =
+      Stream.of(LockWorkloads.all(), IdWorkloads.all()).flatMap(List::stream).toList();
 
   @Parameters(paramLabel = "WORKLOAD", description = "Or 'all'. Default: sale hot spread solo.")
   private List<String> workloads = List.of("sale", "hot", "spread", "solo");
@@ -65,7 +68,7 @@ public final class Bench implements Callable<Integer> {
 
   private static String catalogue() {
     StringBuilder text = new StringBuilder("%nWorkloads:%n");
-    WORKLOADS.forEach(w -> text.append(String.format("  %-12s%s%n", w.name(), w.description())));
+    WORKLOADS.forEach(w -> text.append(String.format("  %-16s%s%n", w.name(), w.description())));
     return text + "%nContenders:%n  " + String.join(", ", contenders());
   }
 

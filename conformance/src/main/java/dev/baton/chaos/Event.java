@@ -7,6 +7,13 @@ package dev.baton.chaos;
  * @param kind a plural, such as "holds", under which the report counts it
  * @param subject what it happened to, such as the name of a lock
  * @param value what the kind makes of it, such as a token
+ * @param count how many things it stands for, such as a run of IDs
  */
 record Event(
-    String kind, String subject, String worker, long fromNanos, long untilNanos, long value) {}
+    String kind,
+    String subject,
+    String worker,
+    long fromNanos,
+    long untilNanos,
+    long value,
+    long count) {}

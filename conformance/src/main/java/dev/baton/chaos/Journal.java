@@ -12,8 +12,9 @@ final class Journal {
   private static final int FROM = 8;
   private static final int UNTIL = 16;
   private static final int VALUE = 24;
-  private static final int LABEL = 32;
-  private static final int ENTRY_BYTES = 64;
+  private static final int COUNT = 32;
+  private static final int LABEL = 40;
+  private static final int ENTRY_BYTES = 72;
 
   private final SharedFile file;
   private final String worker;
@@ -27,7 +28,11 @@ final class Journal {
   }
 
   /** Records an event that begins and ends at {@code nanos}, and returns its entry. */
-  synchronized int add(String kind, String subject, long nanos, long value) {
+  int add(String kind, String subject, long nanos, long value) {
+    return add(kind, subject, nanos, value, 1);
+  }
+
+  synchronized int add(String kind, String subject, long nanos, long value, long count) {
     String label = kind + "/" + subject;
     if (label.length() > ENTRY_BYTES - LABEL) {
       throw new IllegalArgumentException("kind and subject are too long: " + label);
@@ -37,6 +42,7 @@ final class Journal {
     file.set(entry + FROM, nanos);
     file.set(entry + UNTIL, nanos);
     file.set(entry + VALUE, value);
+    file.set(entry + COUNT, count);
     file.setText(entry + LABEL, label);
     file.set(entry + LENGTH, label.length());
     return entry;
@@ -59,7 +65,8 @@ final class Journal {
               worker,
               file.get(read + FROM),
               file.get(read + UNTIL),
-              file.get(read + VALUE)));
+              file.get(read + VALUE),
+              file.get(read + COUNT)));
     }
     return events;
   }

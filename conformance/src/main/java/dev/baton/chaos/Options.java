@@ -12,7 +12,7 @@ record Options(long seed, int faults, long holds, List<Topology> topologies) {
       Usage: ./fault-run [--seed N] [--faults N] [--holds N] [--topology endpoint,sentinel,cluster]
 
       Starts Redis servers and workers on loopback, breaks them, and checks what the workers saw.
-      By default: a new seed, 300 faults, a million holds and all topologies, in about 5 minutes.
+      By default: a new seed, 300 faults, a million holds, 100 IDs for each hold, all topologies.
       With --faults and no --holds, it ends after that many faults.""";
 
   static Options parse(String... arguments) {

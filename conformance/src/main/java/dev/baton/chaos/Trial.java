@@ -2,6 +2,7 @@ package dev.baton.chaos;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,6 +32,7 @@ final class Trial implements AutoCloseable {
   private final List<History.Calm> calms = new ArrayList<>();
   private final Map<String, Long> lastSuccessNanos = new HashMap<>();
   private long holds;
+  private long ids;
 
   Trial(Plan plan, Deployment deployment) throws IOException {
     this.plan = plan;
@@ -81,6 +83,10 @@ final class Trial implements AutoCloseable {
     return holds;
   }
 
+  long ids() {
+    return ids;
+  }
+
   /** Judges the history so far. */
   Verdict verdict() {
     History history = new History(crew.events(), calms);
@@ -92,7 +98,7 @@ final class Trial implements AutoCloseable {
             .toList();
     return new Verdict(
         count(faults.stream()),
-        count(history.events().stream().map(Event::kind)),
+        history.events().stream().collect(groupingBy(Event::kind, summingLong(Event::count))),
         progress.longestPause(history),
         violations);
   }
@@ -141,6 +147,8 @@ final class Trial implements AutoCloseable {
         .forEach(party -> lastSuccessNanos.merge(party, event.fromNanos(), Math::max));
     if (event.kind().equals(Holder.HOLDS)) {
       holds++;
+    } else if (event.kind().equals(IdWorkload.IDS)) {
+      ids += event.count();
     }
   }
 

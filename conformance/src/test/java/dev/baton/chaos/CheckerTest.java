@@ -16,6 +16,16 @@ class CheckerTest {
       new Progress(Set.of(Holder.HOLDS), Duration.ofMillis(30));
 
   @Test
+  void runsOfIdsMayTouchButNotOverlap() {
+    Event first = new Event(IdWorkload.IDS, "counter", "one", 0, 0, 1, 10);
+    Event next = new Event(IdWorkload.IDS, "counter", "two", 0, 0, 11, 5);
+    Event again = new Event(IdWorkload.IDS, "counter", "two", 0, 0, 15, 1);
+    assertThat(IdWorkload.duplicates(new History(List.of(next, first), List.of()))).isEmpty();
+    assertThat(IdWorkload.duplicates(new History(List.of(again, first, next), List.of())))
+        .hasSize(1);
+  }
+
+  @Test
   void holdsInTurnBreakNothing() {
     History history = of(hold("a", 10, 20, 2), hold("a", 0, 10, 1), write("a", 1), write("a", 2));
 
@@ -125,11 +135,11 @@ class CheckerTest {
   }
 
   private static Event hold(String name, long from, long until, long token) {
-    return new Event(Holder.HOLDS, name, "worker", nanos(from), nanos(until), token);
+    return new Event(Holder.HOLDS, name, "worker", nanos(from), nanos(until), token, 1);
   }
 
   private static Event write(String name, long value) {
-    return new Event(Holder.WRITES, name, "worker", nanos(105), nanos(105), value);
+    return new Event(Holder.WRITES, name, "worker", nanos(105), nanos(105), value, 1);
   }
 
   private static long nanos(long millis) {

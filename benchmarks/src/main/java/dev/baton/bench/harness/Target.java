@@ -46,6 +46,10 @@ public final class Target {
         (own, limit) -> own.perSecond() * 100 >= percent * limit.perSecond());
   }
 
+  public static Target atLeast(String goal, double perSecond) {
+    return new Target(goal, (own, all) -> Optional.of(own.perSecond() >= perSecond), name -> true);
+  }
+
   /** Every thread gets at least half of an even share. */
   public static Target nobodyStarved() {
     return new Target(

@@ -3,6 +3,7 @@ package dev.baton.bench.lock;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.Baton;
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Resources;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Role;

@@ -3,6 +3,7 @@ package dev.baton.bench.lock;
 import static dev.baton.bench.harness.Target.verdict;
 
 import dev.baton.Baton;
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Table;

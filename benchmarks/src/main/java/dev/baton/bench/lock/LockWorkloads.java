@@ -6,6 +6,7 @@ import static dev.baton.bench.harness.Target.percentOfLimit;
 import static dev.baton.bench.harness.Target.tenthOfBestPeersWait;
 import static dev.baton.bench.harness.Target.timesBestPeer;
 
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Site;
 import dev.baton.bench.harness.Target;
 import dev.baton.bench.harness.Workload;

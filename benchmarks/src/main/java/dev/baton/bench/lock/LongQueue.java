@@ -4,6 +4,7 @@ import static dev.baton.bench.harness.Target.verdict;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.Baton;
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Entrant;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Race;

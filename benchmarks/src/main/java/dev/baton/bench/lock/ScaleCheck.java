@@ -1,5 +1,6 @@
 package dev.baton.bench.lock;
 
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Table;

@@ -1,4 +1,4 @@
-package dev.baton.bench.lock;
+package dev.baton.bench.harness;
 
 import dev.baton.Baton;
 import dev.baton.jedis.JedisConnector;
@@ -7,22 +7,22 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Baton on each Redis client, with its defaults and every safety feature on. */
-enum Adapter {
+public enum Adapter {
   JEDIS("baton-jedis"),
   LETTUCE("baton-lettuce");
 
-  final String label;
+  public final String label;
 
   Adapter(String label) {
     this.label = label;
   }
 
-  static List<String> labels() {
+  public static List<String> labels() {
     return Stream.of(values()).map(adapter -> adapter.label).toList();
   }
 
   /** All share the default namespace, so only the first connection of a run waits out a lease. */
-  Baton connect(String uri) {
+  public Baton connect(String uri) {
     return Baton.builder()
         .connector(this == JEDIS ? JedisConnector.of(uri) : LettuceConnector.of(uri))
         .build();
