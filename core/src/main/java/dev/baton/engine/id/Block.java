@@ -1,9 +1,11 @@
 package dev.baton.engine.id;
 
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Consecutive IDs that Redis has given to this process alone. */
 final class Block {
+  private static final int MIDDLE = 8;
+
   final long first;
   final long size;
 
@@ -12,8 +14,11 @@ final class Block {
 
   final long bornNanos;
 
-  /** Counts from 0, so that drawing past the end of the last block cannot overflow. */
-  final AtomicLong drawn = new AtomicLong();
+  /**
+   * One count, with a cache line to itself. It starts at 0, so that drawing past the end of the
+   * last block cannot overflow.
+   */
+  private final AtomicLongArray drawn = new AtomicLongArray(2 * MIDDLE + 1);
 
   /** Offsets below this need no further check. */
   volatile long unchecked;
@@ -28,5 +33,14 @@ final class Block {
     this.size = size;
     this.term = term;
     this.bornNanos = bornNanos;
+  }
+
+  /** Returns the next offset, which may be past the end. */
+  long draw() {
+    return drawn.getAndIncrement(MIDDLE);
+  }
+
+  long drawn() {
+    return Math.min(drawn.get(MIDDLE), size);
   }
 }

@@ -50,7 +50,7 @@ final class BlockGenerator implements IdGenerator {
   @Override
   public long nextId() {
     Block block = current;
-    long offset = block.drawn.getAndIncrement();
+    long offset = block.draw();
     return offset < block.unchecked ? block.first + offset : nextIdChecked(block, offset);
   }
 
@@ -66,7 +66,7 @@ final class BlockGenerator implements IdGenerator {
         return block.first + offset;
       }
       block = current;
-      offset = block.drawn.getAndIncrement();
+      offset = block.draw();
     }
   }
 
@@ -111,7 +111,7 @@ final class BlockGenerator implements IdGenerator {
 
   private Errand openOrder(Block block) {
     if (order == null) {
-      double drawn = Math.min(block.drawn.get(), block.size);
+      double drawn = (double) block.drawn();
       long demand = (long) (drawn * BLOCK_NANOS / (System.nanoTime() - block.bornNanos + 1));
       orderSize = Math.max(smallest, Math.min(demand, Math.min(4 * orderSize, largest)));
       order = supply.order(orderSize);
