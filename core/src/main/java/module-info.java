@@ -4,6 +4,7 @@ module dev.baton {
 
   exports dev.baton;
   exports dev.baton.id;
+  exports dev.baton.limit;
   exports dev.baton.lock;
   exports dev.baton.redis;
 

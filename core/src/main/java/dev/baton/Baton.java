@@ -12,6 +12,9 @@ import dev.baton.id.DailyNumbers;
 import dev.baton.id.IdGenerator;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
+import dev.baton.limit.LimitOptions;
+import dev.baton.limit.Rate;
+import dev.baton.limit.RateLimiter;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.LockOptions;
 import dev.baton.redis.Connector;
@@ -31,8 +34,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Distributed locks and unique IDs on Redis. It is thread-safe: make one for the application, and
- * close it at shutdown.
+ * Distributed locks, unique IDs and rate limits on Redis. It is thread-safe: make one for the
+ * application, and close it at shutdown.
  *
  * <pre>{@code
  * Baton baton = Baton.connect("redis://127.0.0.1:6379");
@@ -119,6 +122,15 @@ public final class Baton implements AutoCloseable {
   public DailyNumbers daily(
       String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn, DailyFormat format) {
     return engine.ids.daily(name, zone, highestIssuedOn, format);
+  }
+
+  /** A limiter with one to eight rates. They may differ from call to call, and apply at once. */
+  public RateLimiter limiter(String name, Rate... rates) {
+    return limiter(name, LimitOptions.defaults(), rates);
+  }
+
+  public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
+    return engine.limits.limiter(name, options, rates);
   }
 
   /**

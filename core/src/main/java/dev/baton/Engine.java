@@ -5,6 +5,7 @@ import dev.baton.engine.Timing;
 import dev.baton.engine.id.Ids;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
+import dev.baton.engine.limit.Limits;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;
@@ -16,6 +17,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 final class Engine {
   final Locks locks;
   final Ids ids;
+  final Limits limits;
 
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
@@ -45,6 +47,7 @@ final class Engine {
       shards.awaitReady();
       locks = new Locks(shards, timing, threads);
       ids = new Ids(shards, locks, timing, threads);
+      limits = new Limits(router, terms.namespace(), shards.count(), threads);
     } catch (RuntimeException | Error e) {
       close();
       throw e;

@@ -1,11 +1,13 @@
 package dev.baton.engine.lane;
 
+import dev.baton.BatonException;
 import dev.baton.redis.Address;
+import dev.baton.redis.ErrorReply;
 import java.util.List;
 
 /**
- * One run of a script, for a batch of operations. It ends in exactly one of {@link #answered} and
- * {@link #unanswered}; neither may block.
+ * One run of a script, for a batch of operations. It ends in exactly one of {@link #answered},
+ * {@link #rejected} and {@link #unanswered}; none may block.
  */
 public interface Call {
   Script script();
@@ -18,6 +20,11 @@ public interface Call {
 
   /** The script ran on {@code node}, or on the node to which that one was moving the key. */
   void answered(byte[] reply, Address node);
+
+  /** Redis refused the script, or it failed. */
+  default void rejected(ErrorReply error, BatonException cause) {
+    unanswered();
+  }
 
   /** The script may or may not have run. */
   void unanswered();

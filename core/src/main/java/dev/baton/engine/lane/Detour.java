@@ -20,8 +20,8 @@ final class Detour implements AutoCloseable {
     this.timeout = timeout;
   }
 
-  /** Any failure is an error reply, since the lane's own connection is still in step. */
-  byte[] call(Address importer, Call call) throws ErrorReply {
+  /** Throws an error reply if the call did not run, and a plain exception if nobody knows. */
+  byte[] call(Address importer, Call call) throws IOException {
     if (System.nanoTime() - restUntilNanos < 0) {
       throw new ErrorReply("ASK led to " + importer + ", which does not answer");
     }
@@ -39,7 +39,7 @@ final class Detour implements AutoCloseable {
       // Each time-out holds up the heartbeats of the lane's other shards.
       restUntilNanos = System.nanoTime() + 3 * timeout.toNanos();
       hangUp();
-      throw new ErrorReply("ASK led to " + importer + ", which did not answer");
+      throw e;
     } finally {
       if (closed) {
         hangUp();

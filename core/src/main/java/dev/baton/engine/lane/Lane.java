@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * I1. One thread writes at a time, and one reads; flights are read in the order written.
  * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and all the dialling.
- * I3. Every call taken from a source is answered or unanswered, once.
+ * I3. Every call taken from a source is ended, once.
  *     That holds even if a carrying thread runs out of stack or heap.
  * I4. No I/O happens, and no source is called, inside the monitor.
  */
@@ -264,8 +264,9 @@ final class Lane implements AutoCloseable {
       if (Failures.demoted(error)) {
         throw error;
       }
-      route.failed(Failures.explain(node, error));
-      call.unanswered();
+      BatonException cause = Failures.explain(node, error);
+      route.failed(cause);
+      call.rejected(error, cause);
       return;
     }
     route.succeeded();

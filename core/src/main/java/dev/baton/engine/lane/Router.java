@@ -205,6 +205,7 @@ public final class Router implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    routes.forEach(route -> route.source.routerClosed());
     watcher.interrupt();
     if (witness != null) {
       witness.close();

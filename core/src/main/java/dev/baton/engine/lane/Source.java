@@ -19,6 +19,9 @@ public interface Source {
     return null;
   }
 
+  /** Nothing more will be sent. */
+  default void routerClosed() {}
+
   /** Redis will not serve this shard until someone mends the cause. */
   void refused(BatonException cause);
 }

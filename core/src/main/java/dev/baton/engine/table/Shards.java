@@ -32,6 +32,10 @@ public final class Shards {
     this.shards = List.of(new Shard(0, router.shardsWanted(), terms, router));
   }
 
+  public int count() {
+    return shards.size();
+  }
+
   public Shard of(String name) {
     List<Shard> all = shards;
     return all.get(Slots.shardOf(name.hashCode(), all.size()));

@@ -1,0 +1,220 @@
+package dev.baton.engine.lane;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Futures;
+import dev.baton.engine.Words;
+import dev.baton.engine.lane.Route.Effort;
+import dev.baton.redis.Address;
+import dev.baton.redis.ErrorReply;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes operations on the separate keys of one shard to one script, many to a call.
+ *
+ * <p>The script gets each parcel's key in KEYS and its operation in ARGV. It returns one string:
+ * for each parcel, a 4-byte length and an answer. An answer that starts with "!" is an error for
+ * that parcel alone.
+ */
+public final class Courier implements Source {
+  private static final int MOST_PARCELS = 100_000;
+
+  public final Route route;
+
+  private final Script script;
+  private Deque<Parcel> queue = new ArrayDeque<>();
+  private boolean grewLarge;
+  private boolean closed;
+
+  /** While a slot is on the move, Redis takes only calls with one key. */
+  private long oneByOneUntilNanos = System.nanoTime();
+
+  public Courier(Router router, int shard, Script script) {
+    this.script = script;
+    this.route = router.route(shard, this);
+  }
+
+  public void send(Parcel parcel, Effort effort) {
+    synchronized (this) {
+      if (closed) {
+        throw new IllegalStateException("this Baton is closed");
+      }
+      dropAbandoned();
+      if (queue.size() >= MOST_PARCELS) {
+        throw new BatonException(
+            MOST_PARCELS + " calls are waiting for Redis already, which is the limit");
+      }
+      queue.addLast(parcel);
+      grewLarge |= queue.size() > 4 * MOST_OPERATIONS;
+    }
+    route.send(effort);
+  }
+
+  /** Sends a parcel and waits for its answer. {@code what} opens the message if that fails. */
+  public ByteBuffer run(Parcel parcel, long timeoutNanos, String what) {
+    deliver(parcel, timeoutNanos);
+    return result(parcel, what);
+  }
+
+  /** Returns when the parcel is done. It is cancelled if the time runs out. */
+  public void deliver(Parcel parcel, long timeoutNanos) {
+    // A carrier cannot give up before the lane does.
+    send(parcel, timeoutNanos >= SECONDS.toNanos(1) ? Effort.CARRY : Effort.WRITE);
+    if (!Futures.endsBy(parcel.answer, parcel.madeNanos + timeoutNanos)) {
+      parcel.answer.cancel(false);
+    }
+  }
+
+  /** The answer of a parcel that is done, or why there is none. */
+  public ByteBuffer result(Parcel parcel, String what) {
+    if (parcel.answer.isCancelled()) {
+      throw route.unavailable(what);
+    }
+    try {
+      return parcel.answer.join();
+    } catch (CompletionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      throw new BatonException(what + ": " + cause.getMessage(), cause);
+    }
+  }
+
+  private void dropAbandoned() {
+    while (!queue.isEmpty() && queue.getFirst().answer.isDone()) {
+      queue.removeFirst();
+    }
+  }
+
+  @Override
+  public @Nullable Call next() {
+    List<Parcel> parcels = new ArrayList<>();
+    boolean more;
+    synchronized (this) {
+      int most = System.nanoTime() - oneByOneUntilNanos < 0 ? 1 : MOST_OPERATIONS;
+      for (int bytes = 0; parcels.size() < most && bytes < MOST_BYTES && !queue.isEmpty(); ) {
+        Parcel parcel = queue.removeFirst();
+        if (!parcel.answer.isDone()) {
+          parcels.add(parcel);
+          bytes += parcel.key.length + parcel.operation.length;
+        }
+      }
+      more = !queue.isEmpty();
+      if (grewLarge && !more) {
+        grewLarge = false;
+        queue = new ArrayDeque<>();
+      }
+    }
+    if (more) {
+      route.send(Effort.POST);
+    }
+    return parcels.isEmpty() ? null : new Delivery(parcels);
+  }
+
+  @Override
+  public void refused(BatonException cause) {
+    List<Parcel> waiting;
+    synchronized (this) {
+      waiting = List.copyOf(queue);
+      queue.clear();
+    }
+    waiting.forEach(parcel -> parcel.answer.completeExceptionally(cause));
+  }
+
+  @Override
+  public void routerClosed() {
+    synchronized (this) {
+      closed = true;
+    }
+    refused(new BatonException("Baton was closed"));
+  }
+
+  private final class Delivery implements Call {
+    private final List<Parcel> parcels;
+
+    Delivery(List<Parcel> parcels) {
+      this.parcels = parcels;
+    }
+
+    @Override
+    public Script script() {
+      return script;
+    }
+
+    @Override
+    public int keyCount() {
+      return parcels.size();
+    }
+
+    @Override
+    public List<byte[]> words() {
+      List<byte[]> words = new ArrayList<>(2 * parcels.size());
+      parcels.forEach(parcel -> words.add(parcel.key));
+      parcels.forEach(parcel -> words.add(parcel.operation));
+      return words;
+    }
+
+    @Override
+    public void answered(byte[] reply, Address node) {
+      ByteBuffer in = ByteBuffer.wrap(reply);
+      for (Parcel parcel : parcels) {
+        int length = in.getInt();
+        ByteBuffer answer = in.slice(in.position(), length);
+        in.position(in.position() + length);
+        if (length > 0 && answer.get(0) == '!') {
+          String key = Words.quoted(new String(parcel.key, UTF_8));
+          parcel.answer.completeExceptionally(
+              new BatonException("the key " + key + " " + UTF_8.decode(answer.position(1))));
+        } else {
+          parcel.onAnswer.accept(answer);
+          parcel.answer.complete(answer);
+        }
+      }
+    }
+
+    @Override
+    public void rejected(ErrorReply error, BatonException cause) {
+      if (!(cause instanceof RedisUnavailableException)) {
+        parcels.forEach(parcel -> parcel.answer.completeExceptionally(cause));
+        return;
+      }
+      if (error.text().startsWith("TRYAGAIN")) {
+        synchronized (Courier.this) {
+          oneByOneUntilNanos = System.nanoTime() + SECONDS.toNanos(1);
+        }
+      }
+      sendAgain();
+    }
+
+    @Override
+    public void unanswered() {
+      parcels.stream()
+          .filter(parcel -> !parcel.repeatable)
+          .forEach(parcel -> parcel.answer.cancel(false));
+      sendAgain();
+    }
+
+    private void sendAgain() {
+      boolean tooLate;
+      synchronized (Courier.this) {
+        for (int i = parcels.size() - 1; i >= 0; i--) {
+          queue.addFirst(parcels.get(i));
+        }
+        tooLate = closed;
+      }
+      if (tooLate) {
+        routerClosed();
+      } else {
+        route.send(Effort.POST);
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.baton.engine.lane;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * One operation on one key, for a {@link Courier}.
+ *
+ * <p>Its answer arrives on an I/O thread, so nothing that depends on it may block or run users'
+ * code. It is not sent any more once that future is done, which cancelling also achieves.
+ */
+public final class Parcel {
+  public final long madeNanos = System.nanoTime();
+  public final CompletableFuture<ByteBuffer> answer = new CompletableFuture<>();
+
+  /** Sees the answer before whoever waits for it does. Set it before sending. */
+  public Consumer<ByteBuffer> onAnswer = answer -> {};
+
+  final byte[] key;
+  final byte[] operation;
+
+  /** Whether it may be sent again when nobody knows if it has run. */
+  final boolean repeatable;
+
+  public Parcel(byte[] key, byte[] operation, boolean repeatable) {
+    this.key = key;
+    this.operation = operation;
+    this.repeatable = repeatable;
+  }
+}
