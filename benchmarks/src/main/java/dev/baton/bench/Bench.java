@@ -4,6 +4,7 @@ import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Workload;
 import dev.baton.bench.id.IdWorkloads;
+import dev.baton.bench.limit.LimitWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,9 @@ import picocli.CommandLine.Parameters;
     description = "Measures Baton beside its peers. JAVA_OPTS goes to the JVM.")
 public final class Bench implements Callable<Integer> {
   private static final List<Workload> WORKLOADS =
-      Stream.of(LockWorkloads.all(), IdWorkloads.all()).flatMap(List::stream).toList();
+      Stream.of(LockWorkloads.all(), IdWorkloads.all(), LimitWorkloads.all())
+          .flatMap(List::stream)
+          .toList();
 
   @Parameters(paramLabel = "WORKLOAD", description = "Or 'all'. Default: sale hot spread solo.")
   private List<String> workloads = List.of("sale", "hot", "spread", "solo");

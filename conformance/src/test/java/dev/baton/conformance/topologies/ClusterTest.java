@@ -10,6 +10,8 @@ import dev.baton.conformance.SmallestAcl;
 import dev.baton.conformance.Task;
 import dev.baton.conformance.Topology;
 import dev.baton.engine.lane.Slots;
+import dev.baton.limit.Rate;
+import dev.baton.limit.RateLimiter;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.testkit.RedisCluster;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -62,6 +65,30 @@ class ClusterTest extends FailoverScenario<RedisCluster> {
     redis.failOver(old);
     assertGivenUpBeforeEntry(held, rival);
     assertThat(old.command("EXISTS", tableOf(NAME))).isEqualTo("1");
+  }
+
+  @Test
+  void limitsStayExactAtEveryStepOfAMove() throws Exception {
+    RateLimiter limiter = connect().limiter("api", Rate.of(3, Duration.ofDays(1)));
+    RedisServer source = primary();
+    RedisServer target =
+        redis.primaries().stream().filter(node -> !node.equals(source)).findFirst().orElseThrow();
+    assertThat(admitted(limiter, 150)).isEqualTo(150);
+    SlotMove move = redis.beginMove(slot(), target);
+    assertThat(admitted(limiter, 300)).as("with old and new keys in one batch").isEqualTo(300);
+    move.moveKeys();
+    assertThat(admitted(limiter, 300)).isEqualTo(300);
+    move.finish();
+    assertThat(admitted(limiter, 300)).as("the new keys' third permit").isEqualTo(150);
+  }
+
+  private static long admitted(RateLimiter limiter, int users) {
+    return IntStream.range(0, users)
+        .mapToObj(user -> limiter.tryAcquireAsync("user:" + user))
+        .toList()
+        .stream()
+        .filter(decision -> decision.join().allowed())
+        .count();
   }
 
   @Test

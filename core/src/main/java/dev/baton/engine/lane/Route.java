@@ -71,6 +71,7 @@ public final class Route {
   void succeeded() {
     if (trouble != null) {
       trouble = null;
+      send(Effort.POST); // Whatever was held back during the pause.
     }
   }
 
