@@ -139,9 +139,15 @@ for i = 1, #KEYS do
   answers[i] = decide(key, value, ARGV[i])
 end
 
+-- Redis keeps a script's first value in a buffer left over from earlier commands, which can be
+-- twice the size. Writing that one again gives it a buffer that fits.
+local writes = 2
 for key, value in pairs(values) do
   if value then
-    redis.call('SET', key, value, 'PX', string.format('%.0f', ceil(lives[key] / 1000) + 1))
+    for _ = 1, writes do
+      redis.call('SET', key, value, 'PX', string.format('%.0f', ceil(lives[key] / 1000) + 1))
+    end
+    writes = 1
   else
     redis.call('DEL', key)
   end
