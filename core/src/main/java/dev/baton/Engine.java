@@ -47,6 +47,7 @@ final class Engine {
       shards.awaitReady();
       locks = new Locks(shards, timing, threads);
       ids = new Ids(shards, locks, timing, threads);
+      teardown.push(ids::close);
       limits = new Limits(router, terms.namespace(), shards.count(), threads);
     } catch (RuntimeException | Error e) {
       close();

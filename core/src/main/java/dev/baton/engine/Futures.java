@@ -3,6 +3,7 @@ package dev.baton.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
@@ -10,6 +11,11 @@ import java.util.concurrent.TimeoutException;
 /** Short waits for Redis, which an interrupt does not cut off. */
 public final class Futures {
   private Futures() {}
+
+  /** Sleeps. Keeps the interrupt flag. */
+  public static void pause(long nanos) {
+    endsBy(new CompletableFuture<>(), System.nanoTime() + nanos);
+  }
 
   /**
    * Returns whether the future has ended, in any way, by the deadline. Keeps the interrupt flag.

@@ -147,6 +147,30 @@ class ArithmeticTest {
     assertThat(limit.storedBytes()).isZero();
   }
 
+  @Test
+  void aRateKeepsItsUsageWhileOthersComeAndGo() {
+    Rate week = Rate.fixedWindow(10_000, Duration.ofDays(7));
+    Rate day = Rate.fixedWindow(10, Duration.ofDays(1));
+    Rate second = Rate.of(10, Duration.ofSeconds(1));
+    limit.take(10, day, second);
+    limit.nowMicros += 5_000_000;
+    assertThat(limit.take(1, second).remaining()).isEqualTo(9);
+    limit.nowMicros += 5_000_000;
+    assertThat(limit.take(1, week, day, second).allowed()).isFalse();
+  }
+
+  @Test
+  void aRefundCannotPutTooManyInASlidingWindow() {
+    Rate rate = Rate.slidingWindow(2, MINUTE);
+    limit.take(1, rate);
+    limit.nowMicros += 50_000_000;
+    limit.take(1, rate);
+    limit.run(Wire.REFUND, 1, rate);
+    assertThat(limit.take(1, rate).allowed()).isTrue();
+    limit.nowMicros += 10_000_000;
+    assertThat(limit.take(1, rate).allowed()).isFalse();
+  }
+
   private static long free(List<Model> models, long now) {
     return models.stream().mapToLong(model -> model.free(now)).min().orElseThrow();
   }

@@ -119,6 +119,11 @@ final class BlockGenerator implements IdGenerator {
     return order;
   }
 
+  /** The next call has to ask Redis, and so learns that its Baton is closed. */
+  void close() {
+    current = new Block(0, 0, 0, System.nanoTime());
+  }
+
   void tick() {
     Block block = current;
     if (block.unchecked != 0) {

@@ -7,7 +7,6 @@ import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /** A Snowflake whose worker the user chooses. Its time follows the wall clock, but only forward. */
@@ -19,8 +18,10 @@ public final class FixedSnowflake implements Snowflake {
 
   private final SnowflakeLayout layout;
   private final LongSupplier wallMillis;
-  private final AtomicLong wallMinusMonotonic = new AtomicLong(Long.MIN_VALUE);
+
   private final Worker worker;
+  private long timeNanos;
+  private long readNanos = System.nanoTime();
 
   FixedSnowflake(SnowflakeLayout layout, int number, LongSupplier wallMillis) {
     Worker.checkEpoch(layout, wallMillis.getAsLong());
@@ -38,15 +39,15 @@ public final class FixedSnowflake implements Snowflake {
         made -> new FixedSnowflake(layout, made.number, System::currentTimeMillis));
   }
 
-  private long millis() {
-    // In this order, a pause between the two readings cannot put the time ahead.
-    long wallMicros = wallMillis.getAsLong() * 1000;
-    long monotonicMicros = System.nanoTime() / 1000;
-    long offset = wallMinusMonotonic.get();
-    if (wallMicros - monotonicMicros > offset) {
-      offset = wallMinusMonotonic.accumulateAndGet(wallMicros - monotonicMicros, Math::max);
-    }
-    return (monotonicMicros + offset) / 1000;
+  /**
+   * After a step back it runs at half speed until the wall clock has caught up, ready for a
+   * restart.
+   */
+  private synchronized long millis() {
+    long now = System.nanoTime();
+    timeNanos = Math.max(wallMillis.getAsLong() * 1_000_000, timeNanos + (now - readNanos) / 2);
+    readNanos = now;
+    return timeNanos / 1_000_000;
   }
 
   @Override

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -44,7 +45,7 @@ public final class Ids {
     this.shards = shards;
     this.locks = locks;
     this.timing = timing;
-    threads.every(Timing.TICK_NANOS, this::tick);
+    threads.every(Timing.TICK_NANOS, () -> forEachWithBlocks(BlockGenerator::tick));
   }
 
   public IdGenerator sequence(String name) {
@@ -122,10 +123,14 @@ public final class Ids {
     return found.generator;
   }
 
-  private void tick() {
+  public void close() {
+    forEachWithBlocks(BlockGenerator::close);
+  }
+
+  private void forEachWithBlocks(Consumer<BlockGenerator> action) {
     for (Made each : made.values()) {
       if (each.generator instanceof BlockGenerator blocks) {
-        blocks.tick();
+        action.accept(blocks);
       }
     }
   }

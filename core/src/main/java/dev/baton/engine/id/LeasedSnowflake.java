@@ -2,6 +2,7 @@ package dev.baton.engine.id;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
 import dev.baton.engine.lock.Locks;
@@ -15,7 +16,6 @@ import dev.baton.lock.Lease;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +91,7 @@ final class LeasedSnowflake implements Snowflake {
       // A pool may be full of the dead, who are gone within a lease.
       long deadline = System.nanoTime() + timing.leaseNanos() + timing.marginNanos();
       while (found.isEmpty() && System.nanoTime() - deadline < 0) {
-        LockSupport.parkNanos(timing.marginNanos());
+        Futures.pause(timing.marginNanos());
         found = scanPool();
       }
       tenancy =
@@ -114,8 +114,10 @@ final class LeasedSnowflake implements Snowflake {
       Optional<Lease> lease = lock.tryAcquire();
       if (lease.isPresent()) {
         // Starting after this millisecond also keeps IDs rising across a change of number.
-        long now = redisMillis.getAsLong();
-        return Optional.of(new Tenancy(lease.get(), new Worker(layout, number, redisMillis, now)));
+        Tenancy lost = tenancy;
+        long used =
+            Math.max(redisMillis.getAsLong(), lost == null ? 0 : lost.worker.latestMillis());
+        return Optional.of(new Tenancy(lease.get(), new Worker(layout, number, redisMillis, used)));
       }
     }
     return Optional.empty();

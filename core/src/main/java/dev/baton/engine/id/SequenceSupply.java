@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
 import dev.baton.engine.lane.Route.Effort;
@@ -12,7 +13,6 @@ import dev.baton.engine.table.Errand.Answer;
 import dev.baton.engine.table.Fields;
 import dev.baton.engine.table.Shard;
 import java.nio.ByteBuffer;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Blocks cut just below a ceiling that follows Redis's clock. A server that has forgotten
@@ -43,7 +43,7 @@ final class SequenceSupply implements Supply {
 
   @Override
   public Errand order(long size) {
-    LockSupport.parkNanos(earliestOrderNanos - System.nanoTime());
+    Futures.pause(earliestOrderNanos - System.nanoTime());
     byte[] details =
         ByteBuffer.allocate(16).putDouble((double) size).putDouble((double) end).array();
     Errand order = new Errand('S', field, details);

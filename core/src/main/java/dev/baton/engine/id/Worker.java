@@ -1,12 +1,12 @@
 package dev.baton.engine.id;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
 import dev.baton.id.SnowflakeLayout;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
@@ -62,6 +62,10 @@ final class Worker {
     }
   }
 
+  long latestMillis() {
+    return epochMillis + (latest.get() >>> layout.sequenceBits());
+  }
+
   private long sinceEpoch(long millis) {
     if (millis - epochMillis >= 1L << layout.timeBits()) {
       throw new BatonException("the Snowflake layout is exhausted: it ended at " + layout.end());
@@ -74,6 +78,6 @@ final class Worker {
     if (nanos > Timing.PATIENCE_NANOS) {
       throw new BatonException("Redis's clock is " + Words.nanos(nanos) + " behind the IDs issued");
     }
-    LockSupport.parkNanos(Math.max(nanos, 20_000));
+    Futures.pause(Math.max(nanos, 20_000));
   }
 }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,8 @@ public final class Courier implements Source {
   private Deque<Parcel> queue = new ArrayDeque<>();
   private boolean grewLarge;
   private boolean closed;
+  private volatile boolean down;
+  private final AtomicBoolean probing = new AtomicBoolean();
 
   /** While a slot is on the move, Redis takes only calls with one key. */
   private long oneByOneUntilNanos = System.nanoTime();
@@ -49,7 +52,10 @@ public final class Courier implements Source {
       if (closed) {
         throw new IllegalStateException("this Baton is closed");
       }
-      dropAbandoned();
+      if (queue.size() % 1024 == 1023) {
+        queue.removeIf(
+            each -> each.answer.isDone()); // An outage leaves many that nobody waits for.
+      }
       if (queue.size() >= MOST_PARCELS) {
         throw new BatonException(
             MOST_PARCELS + " calls are waiting for Redis already, which is the limit");
@@ -71,8 +77,32 @@ public final class Courier implements Source {
     // A carrier cannot give up before the lane does.
     send(parcel, timeoutNanos >= SECONDS.toNanos(1) ? Effort.CARRY : Effort.WRITE);
     if (!Futures.endsBy(parcel.answer, parcel.madeNanos + timeoutNanos)) {
-      parcel.answer.cancel(false);
+      giveUp(parcel);
     }
+  }
+
+  public void giveUp(Parcel parcel) {
+    if (parcel.answer.cancel(false)) {
+      down = true;
+    }
+  }
+
+  /**
+   * Whether a call has timed out, and Redis has not answered since. If so, one copy of {@code
+   * sample} is kept on its way, to find out when it does.
+   */
+  public boolean isDown(Parcel sample) {
+    if (down && probing.compareAndSet(false, true)) {
+      Parcel probe = new Parcel(sample.key, sample.operation, true);
+      var unused =
+          probe.answer.whenComplete(
+              (answer, failure) -> {
+                down = false;
+                probing.set(false);
+              });
+      send(probe, Effort.POST);
+    }
+    return down;
   }
 
   /** The answer of a parcel that is done, or why there is none. */
@@ -85,12 +115,6 @@ public final class Courier implements Source {
     } catch (CompletionException e) {
       Throwable cause = requireNonNull(e.getCause());
       throw new BatonException(what + ": " + cause.getMessage(), cause);
-    }
-  }
-
-  private void dropAbandoned() {
-    while (!queue.isEmpty() && queue.getFirst().answer.isDone()) {
-      queue.removeFirst();
     }
   }
 
@@ -134,6 +158,7 @@ public final class Courier implements Source {
     synchronized (this) {
       closed = true;
     }
+    down = false;
     refused(new BatonException("Baton was closed"));
   }
 
@@ -164,6 +189,9 @@ public final class Courier implements Source {
 
     @Override
     public void answered(byte[] reply, Address node) {
+      if (down) {
+        down = false;
+      }
       ByteBuffer in = ByteBuffer.wrap(reply);
       for (Parcel parcel : parcels) {
         int length = in.getInt();

@@ -1,7 +1,6 @@
 package dev.baton.engine.limit;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.engine.Inputs;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * I2. A request whose fate is unknown is sent again only if a repeat cannot admit more.
  */
 final class Limiter implements RateLimiter {
-  /** After failures for this long, a limiter with a fallback stops waiting for Redis. */
-  private static final long DOWN_NANOS = MILLISECONDS.toNanos(250);
 
   private static final Duration BLIND_RETRY = Duration.ofSeconds(1);
 
@@ -154,7 +151,9 @@ final class Limiter implements RateLimiter {
       this.permits = permits;
       this.courier = keys.courier(key);
       long now = System.nanoTime();
-      Purse purse = options.prepaid() > 0 ? limits.purses.open(caller, () -> new Purse(now)) : null;
+      // A purse could never pay for a heavy call, and would only fill up.
+      boolean light = options.prepaid() > 0 && permits <= options.prepaid();
+      Purse purse = light ? limits.purses.open(caller, () -> new Purse(now)) : null;
       long ahead = purse == null ? 0 : purse.order(options.prepaid(), now);
       this.parcel = new Parcel(redisKey, wire.operation(Wire.TAKE, permits, ahead), true);
       parcel.onAnswer = bytes -> remember(Answer.read(bytes));
@@ -179,14 +178,13 @@ final class Limiter implements RateLimiter {
     }
 
     Request send(boolean block) {
-      if (options.whenUnavailable() != Fallback.THROW
-          && courier.route.downNanos(parcel.madeNanos) > DOWN_NANOS) {
+      if (options.whenUnavailable() != Fallback.THROW && courier.isDown(parcel)) {
         parcel.answer.cancel(false);
       } else if (block) {
         courier.deliver(parcel, timeoutNanos);
       } else {
         courier.send(parcel, Effort.WRITE);
-        Future<?> timer = limits.threads.after(timeoutNanos, () -> parcel.answer.cancel(false));
+        Future<?> timer = limits.threads.after(timeoutNanos, () -> courier.giveUp(parcel));
         var unused = parcel.answer.whenComplete((answer, failure) -> timer.cancel(false));
       }
       return this;

@@ -22,7 +22,7 @@ public final class Limits {
 
   private static final int MOST_RATES = 8;
 
-  /** Stored usage is matched to rates by position, so their order must not depend on the caller. */
+  /** So that the order in which a caller lists its rates makes no difference. */
   private static final Comparator<Rate> LONGEST_FIRST =
       Comparator.comparing(Rate::period)
           .reversed()

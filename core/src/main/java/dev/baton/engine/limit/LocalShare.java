@@ -7,7 +7,8 @@ import java.util.List;
 
 /**
  * What one caller has used in this process while Redis was unavailable. Whatever the algorithm, it
- * admits its share of each rate's permits, rounded up, in plain windows.
+ * admits its share of each rate's permits, rounded up, in plain windows, and always a window's
+ * first call.
  */
 final class LocalShare implements Memo.Entry {
   private final List<Rate> rates;
@@ -29,7 +30,8 @@ final class LocalShare implements Memo.Entry {
         used[i] = 0;
         endNanos[i] = now + rate.period().toNanos();
       }
-      long free = (rate.permits() + processes - 1) / processes - used[i];
+      long share = (rate.permits() + processes - 1) / processes;
+      long free = (used[i] == 0 ? Math.max(share, permits) : share) - used[i];
       left = Math.min(left, free);
       waitNanos = free < permits ? Math.max(waitNanos, endNanos[i] - now) : waitNanos;
     }

@@ -55,6 +55,7 @@ final class Purse implements Memo.Entry {
     }
     long size = lastOrder < 0 ? 0 : Math.min(batch, Math.max(1, 2 * lastOrder));
     lastOrder = size;
+    size = Math.max(0, Math.min(size, batch + batch / 2 - permits.get()));
     ordering.set(size > 0);
     return size;
   }

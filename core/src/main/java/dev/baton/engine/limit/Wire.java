@@ -32,7 +32,8 @@ final class Wire {
   private final byte[] rates;
 
   Wire(List<Rate> rates) {
-    ByteBuffer out = ByteBuffer.allocate(25 * rates.size());
+    ByteBuffer out = ByteBuffer.allocate(33 * rates.size());
+    double label = 0;
     for (Rate rate : rates) {
       long micros = rate.period().toNanos() / 1000;
       // In lowest terms, most buckets need no fractions of a microsecond.
@@ -44,6 +45,9 @@ final class Wire {
       long period = micros / common;
       out.put((byte) rate.algorithm().name().charAt(0));
       out.putDouble((double) permits).putDouble((double) period).putDouble((double) rate.burst());
+      // Rates with one period are told apart by a fraction.
+      label = (long) label == micros ? label + 0.125 : (double) micros;
+      out.putDouble(label);
     }
     this.rates = out.array();
   }

@@ -30,6 +30,9 @@ final class Errands {
   }
 
   void add(Errand errand) {
+    if (unsent.size() % Places.LARGE == Places.LARGE - 1) {
+      unsent.removeIf(Errand::isDone); // An outage leaves many that nobody waits for.
+    }
     if (unsent.size() >= Ledger.MOST_WAITERS) {
       fail(errand, Ledger.tooManyWaiters());
     } else {

@@ -41,10 +41,13 @@ public final class Shard {
   public Answer await(Errand errand, long sinceNanos, String what) {
     long start = sinceNanos - errand.madeNanos > 0 ? sinceNanos : errand.madeNanos;
     long deadline = start + Timing.PATIENCE_NANOS;
+    long longestRecovery = table.terms.timing().leaseNanos();
     while (!Futures.endsBy(errand.answer, deadline)) {
       long now = System.nanoTime();
-      boolean recovering = table.nanosUntilReady() > 0 && route.latestFailure() == null;
-      if (!recovering || now - start > 3 * table.terms.timing().leaseNanos()) {
+      long left = table.nanosUntilReady();
+      longestRecovery = Math.max(longestRecovery, left);
+      boolean recovering = left > 0 && route.latestFailure() == null;
+      if (!recovering || now - start > 3 * longestRecovery) {
         throw route.unavailable(what);
       }
       deadline = now + Timing.PATIENCE_NANOS / 3;

@@ -7,7 +7,7 @@
 -- Reply    for each key a length, then an ANSWER, or '!' and what is wrong with the key
 
 local OPERATION = '>c1dd' -- verb, permits, permits ahead
-local RATE = '>c1ddd' -- algorithm, permits, period, burst
+local RATE = '>c1dddd' -- algorithm, permits, period, burst, label
 local ANSWER = '>I4Bddd' -- its length, allowed, remaining, retry after, permits ahead
 
 -- A meter's first byte has the format version, 1, in its high half, and its form in the low.
@@ -15,20 +15,24 @@ local SHORT, SHORT_FORM = 0x10, '>BI3I4I3B' -- since (in two parts), used, fract
 -- since, used, fraction, excess, the burst that it exceeds, the length of the log that follows
 local LONG, LONG_FORM = 0x11, '>BdddddI2'
 
--- Reads the usage at `at` into a meter, and returns where the next starts; nothing if unreadable.
-local function read(m, value, at)
-  local form, high, burst, length = string.byte(value, at), nil, nil, nil
-  if form == SHORT and #value >= at + 11 then
-    form, high, m.since, m.used, m.fraction, at = unpacked(SHORT_FORM, value, at)
+-- Where a key has several meters, each is wrapped in: its rate's label, its expiry, its length.
+local LABELLED, LABELLED_FORM = 0x12, '>BddI2c0'
+local MOST_METERS = 16
+
+-- Reads stored usage into a meter, and returns whether it could.
+local function read(m, value)
+  local form, high, burst, length, at = string.byte(value), nil, nil, nil, nil
+  if form == SHORT and #value == 12 then
+    form, high, m.since, m.used, m.fraction = unpacked(SHORT_FORM, value)
     m.since = high * 2 ^ 32 + m.since
-    return at
-  elseif form == LONG and #value >= at + 42 then
-    form, m.since, m.used, m.fraction, m.excess, burst, length, at = unpacked(LONG_FORM, value, at)
+    return true
+  elseif form == LONG and #value >= 43 then
+    form, m.since, m.used, m.fraction, m.excess, burst, length, at = unpacked(LONG_FORM, value)
     if m.burst > burst or m.algorithm ~= bucket then
       m.used, m.excess = m.used + m.excess, 0
     end
-    m.log = length > 0 and m.algorithm == sliding and sub(value, at, at + length - 1) or nil
-    return at + length
+    m.log = length > 0 and m.algorithm == sliding and sub(value, at) or nil
+    return true
   end
 end
 
@@ -46,35 +50,81 @@ local function meters(rates)
   local list = metersOf[rates]
   if not list then
     list = {}
-    for at = 1, #rates, 25 do
-      local algorithm, permits, period, burst = unpacked(RATE, rates, at)
-      list[#list + 1] =
-        { algorithm = ALGORITHMS[algorithm], permits = permits, period = period, burst = burst }
+    for at = 1, #rates, 33 do
+      local algorithm, permits, period, burst, label = unpacked(RATE, rates, at)
+      list[#list + 1] = {
+        algorithm = ALGORITHMS[algorithm], permits = permits, period = period, burst = burst,
+        label = label,
+      }
     end
     metersOf[rates] = list
   end
   return list
 end
 
--- Fills and ages the meters, and returns whether the value could be read. A rate that is new to
--- the caller starts with the usage of the last stored one, so it gives no fresh burst.
-local function load(list, value)
-  local at = 1
+-- The meters in a value that has several: { label, expiry, usage } for each.
+local function unwrap(value)
+  if value and string.byte(value) == LABELLED then
+    local parts, at = {}, 1
+    while at + 19 <= #value do
+      local _, label, expiry, usage, after = unpacked(LABELLED_FORM, value, at)
+      parts[#parts + 1], at = { label = label, expiry = expiry, usage = usage }, after
+    end
+    return parts
+  end
+end
+
+-- Fills and ages the meters, and returns whether the value could be read. A label is about the
+-- rate's period. A rate that is new to the caller starts from the nearest, so gives no fresh burst.
+local function load(list, value, parts)
   for i = 1, #list do
-    local m = list[i]
-    m.excess, m.log = 0, nil
-    if value then
-      local after = read(m, value, at)
-      if not after then
-        return false
+    local m, usage, nearest = list[i], value, math.huge
+    for p = 1, parts and #parts or 0 do
+      local part = parts[p]
+      local distance = max(part.label / m.label, m.label / part.label)
+      part.replaced = part.replaced or distance == 1
+      if distance < nearest then
+        usage, nearest = part.usage, distance
       end
-      at = after <= #value and after or at
-    else
-      m.used, m.since, m.fraction = 0, now, 0
+    end
+    m.used, m.since, m.fraction, m.excess, m.log = 0, now, 0, 0, nil
+    if usage and not read(m, usage) then
+      return false
     end
     m.algorithm.age(m)
   end
   return true
+end
+
+local function timeToEmpty(m)
+  return m.used > 0 and m.algorithm.wait(m, m.used) or 0
+end
+
+-- Charges the meters, and returns the new value and how long it is needed. Meters of rates that
+-- only another version of the program has are kept.
+local function charged(list, parts, count)
+  local only = #list == 1 and not parts and list[1]
+  if only then
+    only.algorithm.charge(only, count)
+    return written(only), timeToEmpty(only)
+  end
+  local value, life, room = '', 0, MOST_METERS - #list
+  local function add(label, expiry, usage)
+    value = value .. pack(LABELLED_FORM, LABELLED, label, expiry, #usage, usage)
+    life = max(life, expiry - now)
+  end
+  for i = 1, #list do
+    local m = list[i]
+    m.algorithm.charge(m, count)
+    add(m.label, now + timeToEmpty(m), written(m))
+  end
+  for _, part in ipairs(parts or {}) do
+    if not part.replaced and part.expiry > now and room > 0 then
+      add(part.label, part.expiry, part.usage)
+      room = room - 1
+    end
+  end
+  return value, life
 end
 
 local stored, values, lives = redis.call('MGET', unpack(KEYS)), {}, {}
@@ -92,7 +142,8 @@ end
 local function decide(key, value, operation)
   local verb, permits, ahead = unpacked(OPERATION, operation)
   local list = meters(sub(operation, 18))
-  if not load(list, value) then
+  local parts = unwrap(value)
+  if not load(list, value, parts) then
     return fault('has an unknown format version or is not a rate limit. Nothing was changed')
   elseif strangers > 0 and not value and values[key] == nil and redis.call('EXISTS', key) == 1 then
     return fault('holds a wrong type for a rate limit. Nothing was changed')
@@ -116,13 +167,7 @@ local function decide(key, value, operation)
   if verb == 'r' then
     values[key], lives[key] = false, 0
   elseif verb ~= 'p' then
-    local usage, life = '', 0
-    for i = 1, #list do
-      local m = list[i]
-      m.algorithm.charge(m, charge)
-      usage = usage .. written(m)
-      life = m.used > 0 and max(life, m.algorithm.wait(m, m.used)) or life
-    end
+    local usage, life = charged(list, parts, charge)
     -- A refusal changes no usage. It only keeps the key for as long as the present rate needs it.
     values[key], lives[key] = life > 0 and (charge == 0 and value or usage), life
   end

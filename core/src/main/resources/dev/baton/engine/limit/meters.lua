@@ -102,25 +102,27 @@ function sliding.wait(m, count)
   return taken + m.period - now
 end
 
+-- A refund does not say which charge it undoes. Undoing the oldest can never admit too many.
 function sliding.charge(m, count)
   local log, slice = m.log, m.period / SLICES
   m.used = max(0, m.used + count)
-  m.since = count > 0 and max(now, m.since) or m.since
-  local taken = m.since
-  while #log > 0 do -- A refund takes from the newest entries, and a charge may join the newest.
-    local newest, entry = unpacked(ENTRY, log, #log - ENTRY_SIZE + 1)
-    local joins = newest == taken
-      or #log >= EXACT * ENTRY_SIZE and floor(newest / slice) == floor(taken / slice)
-    if count < 0 then
-      log, count, taken = sub(log, 1, -ENTRY_SIZE - 1), count + entry, newest
-    else
-      if count > 0 and joins then
+  while count < 0 and #log > 0 do
+    local oldest, entry = unpacked(ENTRY, log)
+    log = (entry + count > 0 and pack(ENTRY, oldest, entry + count) or '') .. sub(log, ENTRY_SIZE + 1)
+    count = min(0, count + entry)
+  end
+  if count > 0 then
+    m.since = max(now, m.since)
+    if #log > 0 then
+      local newest, entry = unpacked(ENTRY, log, #log - ENTRY_SIZE + 1)
+      local crowded = #log >= EXACT * ENTRY_SIZE
+      if newest == m.since or crowded and floor(newest / slice) == floor(m.since / slice) then
         log, count = sub(log, 1, -ENTRY_SIZE - 1), count + entry
       end
-      break
     end
+    log = log .. pack(ENTRY, m.since, count)
   end
-  m.log = count > 0 and log .. pack(ENTRY, taken, count) or log
+  m.log = log
 end
 
 local ALGORITHMS = { T = bucket, F = fixed, S = sliding }
