@@ -32,6 +32,16 @@ class LimitTest extends Contract {
   }
 
   @Test
+  void callsThatShareABatchEachGetTheirOwnAnswer() {
+    RateLimiter limiter = connect().limiter(NAME, Rate.of(101, YEAR));
+    var decisions = IntStream.range(0, 80).mapToObj(i -> limiter.tryAcquireAsync(USER, 2)).toList();
+    for (int i = 0; i < 80; i++) {
+      assertThat(decisions.get(i).join().allowed()).isEqualTo(i < 50);
+      assertThat(decisions.get(i).join().remaining()).isEqualTo(Math.max(1, 99 - 2 * i));
+    }
+  }
+
+  @Test
   void prepaidPermitsNeverExceedTheTotal() throws Exception {
     LimitOptions prepaid = LimitOptions.defaults().prepaid(20);
     assertThat(admitted(List.of(connect(), connect()), NAME, prepaid, Rate.of(500, YEAR)))

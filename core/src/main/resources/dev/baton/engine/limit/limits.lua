@@ -135,11 +135,14 @@ for i = 1, #KEYS do
   strangers = stored[i] and strangers - 1 or strangers
 end
 
+local answers = {}
+
 local function fault(problem)
-  return pack('>I4', #problem + 1) .. '!' .. problem
+  answers[#answers + 1] = pack('>I4', #problem + 1) .. '!' .. problem
 end
 
-local function decide(key, value, operation)
+-- Answers one operation. Of a take that comes `times` times in a row, it answers as many as fit.
+local function decide(key, value, operation, times)
   local verb, permits, ahead = unpacked(OPERATION, operation)
   local list = meters(sub(operation, 18))
   local parts = unwrap(value)
@@ -160,7 +163,8 @@ local function decide(key, value, operation)
   local allowed, charge = free >= permits, 0
   ahead = allowed and min(ahead, free - permits) or 0
   if verb == 't' and allowed then
-    charge = permits + ahead
+    times = ahead == 0 and permits > 0 and min(times, floor(free / permits)) or 1
+    charge = times * permits + ahead
   elseif verb == 'f' then
     charge = -permits
   end
@@ -171,17 +175,25 @@ local function decide(key, value, operation)
     -- A refusal changes no usage. It only keeps the key for as long as the present rate needs it.
     values[key], lives[key] = life > 0 and (charge == 0 and value or usage), life
   end
-  return pack(ANSWER, 25, allowed and 1 or 0, max(0, free - charge), retry, ahead)
+  for still = (charge > 0 and times or 1) - 1, 0, -1 do
+    local remaining = max(0, free - charge + still * permits)
+    answers[#answers + 1] = pack(ANSWER, 25, allowed and 1 or 0, remaining, retry, ahead)
+  end
 end
 
-local answers = {}
-for i = 1, #KEYS do
-  local key = KEYS[i]
+local alike = 0 -- The operations from the next one up to this one are all the same.
+while #answers < #KEYS do
+  local i = #answers + 1
+  local key, operation = KEYS[i], ARGV[i]
+  alike = max(alike, i)
+  while KEYS[alike + 1] == key and ARGV[alike + 1] == operation do
+    alike = alike + 1
+  end
   local value = values[key]
   if value == nil then
     value = stored[i]
   end
-  answers[i] = decide(key, value, ARGV[i])
+  decide(key, value, operation, alike - i + 1)
 end
 
 -- Redis keeps a script's first value in a buffer left over from earlier commands, which can be
