@@ -1,5 +1,11 @@
 package dev.baton;
 
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.DistributedSemaphore;
+import dev.baton.lock.Election;
+import java.util.Collection;
+import java.time.Instant;
+import dev.baton.lock.Lease;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Inputs;
@@ -79,6 +85,40 @@ public final class Baton implements AutoCloseable {
 
   public DistributedLock fairLock(String name, LockOptions options) {
     return engine.locks.exclusive(name, true, options);
+  }
+
+  /**
+   * The exclusive locks of all these names, taken in sorted order and kept all or none. Tokens come
+   * from {@link Lease#token(String)}. Duplicates count once, and with no names it is always free.
+   */
+  public DistributedLock lockAll(Collection<String> names) {
+    return engine.locks.all(names);
+  }
+
+  /** Each kind of lock has its own names: this one has nothing to do with {@code lock(name)}. */
+  public DistributedReadWriteLock readWriteLock(String name) {
+    return engine.locks.readWrite(name);
+  }
+
+  public DistributedSemaphore semaphore(String name, int permits) {
+    return engine.locks.semaphore(name, permits);
+  }
+
+  /** Enters this process as a candidate. Candidates lead in the order in which they came. */
+  public Election election(String name, Election.Listener listener) {
+    return engine.locks.election(name, listener);
+  }
+
+  /**
+   * Runs {@code body} on this thread, unless some process has claimed this scheduled time or a later
+   * one. If the run before is still going, it waits for that.
+   *
+   * @param scheduledFor the time in the schedule, the same in every process; not the time now
+   * @return whether it ran here
+   */
+  public <X extends Exception> boolean runOnce(String job, Instant scheduledFor, DistributedLock.Run<X> body)
+      throws X, InterruptedException {
+    return engine.jobs.runOnce(job, scheduledFor, body);
   }
 
   /**

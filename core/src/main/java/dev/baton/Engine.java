@@ -1,5 +1,6 @@
 package dev.baton;
 
+import dev.baton.engine.lock.Jobs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.id.Ids;
@@ -16,6 +17,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 /** Puts the parts of one client together, and takes them apart in the opposite order. */
 final class Engine {
   final Locks locks;
+  final Jobs jobs;
   final Ids ids;
   final Limits limits;
 
@@ -46,6 +48,7 @@ final class Engine {
           });
       shards.awaitReady();
       locks = new Locks(shards, timing, threads);
+      jobs = new Jobs(locks);
       ids = new Ids(shards, locks, timing, threads);
       teardown.push(ids::close);
       limits = new Limits(router, terms.namespace(), shards.count(), threads);

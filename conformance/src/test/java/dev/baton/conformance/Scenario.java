@@ -157,7 +157,7 @@ public abstract class Scenario {
 
   protected final List<String> entries() {
     return deployment.fields().stream()
-        .filter(field -> field.startsWith("x") || field.startsWith("w"))
+        .filter(field -> field.matches("(?s)[xrsejlw].*"))
         .toList();
   }
 

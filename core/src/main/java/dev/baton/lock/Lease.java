@@ -16,6 +16,9 @@ public interface Lease extends AutoCloseable {
    */
   long token();
 
+  /** The token of one of the names of a {@code lockAll}, where {@link #token()} has no answer. */
+  long token(String name);
+
   /** Whether the hold is still good, by the local deadline. Once false, it stays false. */
   boolean isHeld();
 

@@ -1,5 +1,12 @@
 package dev.baton.engine.lock;
 
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.DistributedSemaphore;
+import dev.baton.lock.Election;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeMap;
+import dev.baton.engine.table.Demand.Kind;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Inputs;
@@ -16,6 +23,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The locks of one Baton, and what they share. */
 public final class Locks {
+  private static final int MOST_NAMES = 10_000;
+
   final Shards shards;
   final Timing timing;
   final Threads threads;
@@ -41,6 +50,32 @@ public final class Locks {
 
   public DistributedLock of(Demand demand) {
     return new TableLock(this, demand);
+  }
+
+  public DistributedLock all(Collection<String> names) {
+    Inputs.within("the number of names", requireNonNull(names, "names must not be null").size(), 0, MOST_NAMES);
+    Map<String, TableLock> sorted = new TreeMap<>();
+    for (String name : names) {
+      TableLock lock = new TableLock(this, Demand.exclusive(name, false, 0));
+      sorted.put(name, lock);
+    }
+    return new AllLocks(List.copyOf(sorted.values()));
+  }
+
+  public DistributedReadWriteLock readWrite(String name) {
+    return new TableReadWriteLock(
+        new TableLock(this, Demand.of(Kind.READ, name)), new TableLock(this, Demand.of(Kind.WRITE, name)));
+  }
+
+  public DistributedSemaphore semaphore(String name, int permits) {
+    return new TableSemaphore(this, name, permits);
+  }
+
+  public Election election(String name, Election.Listener listener) {
+    requireNonNull(listener, "listener must not be null");
+    Campaign campaign = new Campaign(new TableLock(this, Demand.of(Kind.LEADER, name)), listener);
+    campaign.start();
+    return campaign;
   }
 
   ThreadHolds holdsOfThisThread() {

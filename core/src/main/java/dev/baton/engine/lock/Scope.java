@@ -33,6 +33,11 @@ final class Scope implements Lease {
   }
 
   @Override
+  public long token(String name) {
+    return lease.token(name);
+  }
+
+  @Override
   public boolean isHeld() {
     return !closed.get() && lease.isHeld();
   }
@@ -77,7 +82,7 @@ final class Scope implements Lease {
     if (lease.isHeld() && lease instanceof TableLease outer) {
       listeners.forEach(outer::forget); // It may be held for much longer than this scope.
     }
-    return holds.exit(demand);
+    return holds.exit(demand, lease);
   }
 
   @Override

@@ -94,6 +94,11 @@ final class TableLease implements Lease, Hold.Listener {
   }
 
   @Override
+  public long token(String name) {
+    return new AllLeases(List.of(hold.demand.name), List.of(this)).token(name);
+  }
+
+  @Override
   public boolean isHeld() {
     return shard.table.isHeld(hold);
   }

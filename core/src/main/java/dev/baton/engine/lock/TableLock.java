@@ -1,94 +1,69 @@
 package dev.baton.engine.lock;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.baton.engine.Inputs;
 import dev.baton.engine.table.Demand;
-import dev.baton.lock.DistributedLock;
+import dev.baton.engine.table.Demand.Kind;
+import dev.baton.engine.table.Hold;
 import dev.baton.lock.Lease;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
-/** A demand, with every way of calling it. */
-final class TableLock implements DistributedLock {
+/** One demand on the table. */
+class TableLock extends Styles {
+  final Locks locks;
   final Demand demand;
-  private final Locks locks;
 
   TableLock(Locks locks, Demand demand) {
     this.locks = locks;
     this.demand = demand;
   }
 
-  private Wait newWait(Duration wait) {
-    TableLease lease = new TableLease(locks.threads, locks.shards.of(demand.name), demand);
-    return new Wait(locks, lease, Inputs.nanos("wait", wait));
-  }
-
-  Wait await(Duration wait) throws InterruptedException {
-    Wait ended = newWait(wait);
-    throwIfInterrupted();
-    ended.block(true);
-    if (ended.wasInterrupted()) {
-      throwIfInterrupted();
+  @Override
+  final @Nullable Lease take(long waitNanos, Manner manner) {
+    if (!manner.bound()) {
+      return await(waitNanos, manner, null);
     }
-    return ended;
-  }
-
-  Wait awaitUninterruptibly(Duration wait) {
-    Wait ended = newWait(wait);
-    ended.block(false);
-    return ended;
-  }
-
-  void throwIfInterrupted() throws InterruptedException {
-    if (Thread.interrupted()) {
-      throw new InterruptedException("interrupted while waiting for " + demand);
-    }
-  }
-
-  @Override
-  public Lease acquire(Duration wait) throws InterruptedException {
-    return await(wait).lease();
-  }
-
-  @Override
-  public Optional<Lease> tryAcquire() {
-    return Optional.ofNullable(awaitUninterruptibly(Duration.ZERO).leaseUnlessBusy());
-  }
-
-  @Override
-  public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-    return Optional.ofNullable(await(wait).leaseUnlessBusy());
-  }
-
-  @Override
-  public CompletableFuture<Lease> acquireAsync(Duration wait) {
-    return newWait(wait).future();
-  }
-
-  @Override
-  public <T extends @Nullable Object, X extends Exception> T call(Duration wait, Call<T, X> body)
-      throws X, InterruptedException {
-    requireNonNull(body, "body must not be null");
-    Inputs.nanos("wait", wait);
     ThreadHolds mine = locks.holdsOfThisThread();
-    Lease held = mine.reenter(demand);
-    try (Lease scope =
-        new Scope(mine, demand, held != null ? held : mine.enter(demand, acquire(wait)))) {
-      return body.call(scope);
+    Lease lease = mine.reenter(demand);
+    if (lease == null) {
+      if (demand.kind == Kind.WRITE && mine.find(Kind.READ, demand.name) != null) {
+        throw new IllegalStateException("cannot upgrade to " + demand + ": this thread holds it for reading");
+      }
+      Lease write = demand.kind == Kind.READ ? mine.find(Kind.WRITE, demand.name) : null;
+      lease = await(waitNanos, manner, write instanceof TableLease held ? held.hold : null);
+      if (lease == null) {
+        return null;
+      }
+      mine.enter(demand, lease);
+    }
+    return new Scope(mine, demand, lease);
+  }
+
+  /** {@code beside} is a hold of this client that lets the new one pass the queue. */
+  final @Nullable Lease await(long waitNanos, Manner manner, @Nullable Hold beside) {
+    return newWait(waitNanos, beside).block(manner);
+  }
+
+  @Override
+  final CompletableFuture<Lease> takeAsync(long waitNanos) {
+    return newWait(waitNanos, null).future();
+  }
+
+  private Wait newWait(long waitNanos, @Nullable Hold beside) {
+    TableLease lease = new TableLease(locks.threads, locks.shards.of(demand.name), demand);
+    lease.hold.passQueueBeside(beside);
+    return new Wait(locks, lease, waitNanos);
+  }
+
+  @Override
+  final void exit() {
+    Lease last = locks.holdsOfThisThread().exit(demand, null);
+    if (last != null) {
+      last.close();
     }
   }
 
   @Override
-  public Lock asLock() {
-    return new JdkLock(locks, this);
-  }
-
-  @Override
-  public String toString() {
+  public final String toString() {
     return demand.toString();
   }
 }

@@ -1,64 +1,66 @@
 package dev.baton.engine.lock;
 
 import dev.baton.engine.table.Demand;
+import dev.baton.engine.table.Demand.Kind;
 import dev.baton.lock.Lease;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The reentrant holds of one thread, with how often it has entered each. */
+/** The holds of one thread: for each lock, the lease of every entry, innermost last. */
 final class ThreadHolds {
-  private static final class Entry {
-    final Lease lease;
-    long count = 1;
+  private record Key(Kind kind, String name) {}
 
-    Entry(Lease lease) {
-      this.lease = lease;
-    }
+  private Map<Key, List<Lease>> entries = new HashMap<>();
+
+  synchronized @Nullable Lease find(Kind kind, String name) {
+    List<Lease> leases = entries.get(new Key(kind, name));
+    return leases == null ? null : leases.get(leases.size() - 1);
   }
 
-  private Map<String, Entry> entries = new HashMap<>();
-
-  /** Counts one more entry and returns the lease, or null if the thread has none. */
+  /** Enters again and returns the lease, or null if this takes a new one. */
   @Nullable Lease reenter(Demand demand) {
-    Entry entry;
-    synchronized (this) {
-      entry = entries.get(demand.name);
+    Lease lease = demand.kind == Kind.PERMITS ? null : find(demand.kind, demand.name);
+    if (lease != null) {
+      lease.ensureHeld();
+      enter(demand, lease);
     }
-    if (entry == null) {
-      return null;
-    }
-    entry.lease.ensureHeld();
-    synchronized (this) {
-      return entry.count++ > 0 ? entry.lease : null;
-    }
-  }
-
-  synchronized Lease enter(Demand demand, Lease lease) {
-    entries.put(demand.name, new Entry(lease));
     return lease;
   }
 
-  /** Counts one entry less, and returns the lease if that was the last: it is to be closed. */
-  @Nullable Lease exit(Demand demand) {
-    Entry entry;
+  synchronized void enter(Demand demand, Lease lease) {
+    entries.computeIfAbsent(new Key(demand.kind, demand.name), key -> new ArrayList<>(1)).add(lease);
+  }
+
+  /**
+   * Ends the innermost entry of {@code lease}, or of any if that is null. Returns the lease if that
+   * was its last entry: it is to be closed.
+   */
+  @Nullable Lease exit(Demand demand, @Nullable Lease lease) {
+    Key key = new Key(demand.kind, demand.name);
+    Lease left;
     synchronized (this) {
-      entry = entries.get(demand.name);
-      if (entry == null) {
+      List<Lease> leases = entries.getOrDefault(key, List.of());
+      int at = lease == null ? leases.size() - 1 : leases.lastIndexOf(lease);
+      if (at < 0) {
         throw new IllegalMonitorStateException("this thread does not hold " + demand);
       }
-      if (--entry.count == 0) {
-        entries.remove(demand.name);
+      left = leases.remove(at);
+      if (leases.isEmpty()) {
+        entries.remove(key);
         entries = entries.isEmpty() ? new HashMap<>() : entries;
-        return entry.lease;
+      }
+      if (!leases.contains(left)) {
+        return left;
       }
     }
-    entry.lease.ensureHeld();
+    left.ensureHeld();
     return null;
   }
 
   synchronized List<Lease> leases() {
-    return entries.values().stream().map(entry -> entry.lease).toList();
+    return entries.values().stream().flatMap(List::stream).distinct().toList();
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Trying once is a wait of zero. A blocked thread parks between steps; a future uses the clock.
  */
 final class Wait {
-  private static final long ENDLESS_NANOS = Inputs.FOREVER.toNanos();
+  static final long ENDLESS_NANOS = Inputs.FOREVER.toNanos();
 
   private final Locks locks;
   private final Shard shard;
@@ -67,11 +67,8 @@ final class Wait {
     return leftNanos;
   }
 
-  /**
-   * Blocks until the wait has ended. An interrupt ends it if {@code interruptible}, and either way
-   * leaves the thread's flag set.
-   */
-  void block(boolean interruptible) {
+  /** Blocks until the wait has ended. See {@link Styles#take}. */
+ @Nullable Lease block(Manner manner) {
     Thread thread = Thread.currentThread();
     lease.onWake(() -> Parking.unparkOther(thread));
     lease.blocked = thread;
@@ -79,7 +76,7 @@ final class Wait {
     boolean interrupted = false;
     while (hold.state() == State.WAITING) {
       interrupted |= Thread.interrupted();
-      if (interrupted && interruptible) {
+      if (interrupted && manner.interruptible()) {
         shard.table.refuse(hold, new Refusal.Withdrawn());
       } else if (lease.isNext) {
         lease.isNext = false;
@@ -92,6 +89,14 @@ final class Wait {
     if (interrupted) {
       thread.interrupt();
     }
+    if (hold.state() != State.REFUSED) {
+      return lease.granted();
+    }
+    Refusal refusal = hold.refusal();
+    if (refusal instanceof Refusal.Withdrawn || (refusal instanceof Refusal.Busy && !manner.insists())) {
+      return null;
+    }
+    throw failure();
   }
 
   CompletableFuture<Lease> future() {
@@ -133,22 +138,6 @@ final class Wait {
     } else if (!future.complete(lease.granted())) {
       var unused = lease.closeAsync();
     }
-  }
-
-  boolean wasInterrupted() {
-    return hold.refusal() instanceof Refusal.Withdrawn;
-  }
-
-  /** The lease, or null if someone else has the lock. */
-  @Nullable Lease leaseUnlessBusy() {
-    return hold.refusal() instanceof Refusal.Busy ? null : lease();
-  }
-
-  Lease lease() {
-    if (hold.state() == State.REFUSED) {
-      throw failure();
-    }
-    return lease.granted();
   }
 
   private BatonException failure() {

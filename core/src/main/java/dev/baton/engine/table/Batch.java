@@ -131,7 +131,7 @@ final class Batch implements Call {
             .putInt(demand.capacity)
             .putInt(demand.weight)
             .putDouble(longestHold)
-            .putDouble((double) place.stamp)
+            .putDouble((double) (operation == Operation.CLAIM ? place.stamp : place.beside))
             .array();
     add(demand.field, details);
     places.add(place);

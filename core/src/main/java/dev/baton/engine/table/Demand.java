@@ -1,10 +1,47 @@
 package dev.baton.engine.table;
 
+import dev.baton.engine.Inputs;
 import dev.baton.engine.Words;
 import java.nio.ByteBuffer;
 
 /** What a caller asks of the table. The kinds of lock differ only in these values. */
 public final class Demand {
+  private static final int MOST_PERMITS = 100_000;
+
+  /** The capacity of a read-write lock, all of which a writer takes. */
+  private static final int ALL_READERS = 1 << 30;
+
+  /** Kinds with one letter share a queue. queue.lua lists the letters too. */
+  public enum Kind {
+    EXCLUSIVE('x', "lock", 1, 1),
+    READ('r', "read lock", ALL_READERS, 1),
+    WRITE('r', "write lock", ALL_READERS, ALL_READERS),
+    PERMITS('s', "semaphore", 1, 1),
+    LEADER('e', "election", 1, 1),
+    JOB('j', "job", 1, 1),
+    LOADER('l', "cache entry", 1, 1),
+    WORKER('i', "snowflake", 1, 1);
+
+    private final char letter;
+    private final String noun;
+    private final String nameWord;
+    private final int capacity;
+    private final int weight;
+
+    Kind(char letter, String noun, int capacity, int weight) {
+      this.letter = letter;
+      this.noun = noun;
+      this.nameWord = noun + " name";
+      this.capacity = capacity;
+      this.weight = weight;
+    }
+
+    private byte[] field(String name) {
+      return Fields.of(letter, nameWord, name);
+    }
+  }
+
+  public final Kind kind;
   public final String name;
 
   /** After how long a hold ends by itself, or 0. */
@@ -18,7 +55,8 @@ public final class Demand {
   final boolean sharesTurn;
 
   private Demand(
-      String name, byte[] field, int capacity, int weight, long maxHoldNanos, boolean sharesTurn) {
+      Kind kind, String name, byte[] field, int capacity, int weight, long maxHoldNanos, boolean sharesTurn) {
+    this.kind = kind;
     this.name = name;
     this.field = field;
     this.capacity = capacity;
@@ -27,25 +65,35 @@ public final class Demand {
     this.sharesTurn = sharesTurn;
   }
 
+  public static Demand of(Kind kind, String name) {
+    return new Demand(kind, name, kind.field(name), kind.capacity, kind.weight, 0, false);
+  }
+
   public static Demand exclusive(String name, boolean fair, long maxHoldNanos) {
-    byte[] field = Fields.of('x', "lock name", name);
-    return new Demand(name, field, 1, 1, maxHoldNanos, !fair && maxHoldNanos == 0);
+    Kind kind = Kind.EXCLUSIVE;
+    return new Demand(kind, name, kind.field(name), 1, 1, maxHoldNanos, !fair && maxHoldNanos == 0);
+  }
+
+  public static Demand permits(String name, int size, int count) {
+    Inputs.within("a semaphore's permits", size, 1, MOST_PERMITS);
+    Inputs.within("the permits of one lease", count, 1, size);
+    return new Demand(Kind.PERMITS, name, Kind.PERMITS.field(name), size, count, 0, false);
   }
 
   /** One worker number of a Snowflake. All lie in the shard of its name, and so share a clock. */
   public static Demand worker(String name, int number) {
-    byte[] pool = Fields.of('i', "snowflake name", name);
+    byte[] pool = Kind.WORKER.field(name);
     byte[] field = ByteBuffer.allocate(pool.length + 4).put(pool).putInt(number).array();
-    return new Demand(name, field, 1, 1, 0, false);
+    return new Demand(Kind.WORKER, name, field, 1, 1, 0, false);
   }
 
   /** Whether it is not released, but stays taken until a margin after its client has left. */
   boolean rests() {
-    return field[0] == 'i';
+    return kind == Kind.WORKER;
   }
 
   @Override
   public String toString() {
-    return (rests() ? "a worker of Snowflake " : "lock ") + Words.quoted(name);
+    return kind.noun + " " + Words.quoted(name);
   }
 }

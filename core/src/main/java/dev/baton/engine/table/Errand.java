@@ -46,6 +46,16 @@ public final class Errand {
     return new Errand('P', new byte[0], new byte[0]);
   }
 
+  /** Gives a lock that is in use the demand's capacity. */
+  public static Errand resize(Demand demand) {
+    return new Errand('Z', demand.field, ByteBuffer.allocate(4).putInt(demand.capacity).array());
+  }
+
+  /** Answers the stamp and the label of a lock's first holder, or nothing if it is free. */
+  public static Errand holder(Demand demand) {
+    return new Errand('H', demand.field, new byte[0]);
+  }
+
   public boolean isDone() {
     return answer.isDone();
   }

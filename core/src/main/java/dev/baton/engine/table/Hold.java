@@ -38,6 +38,7 @@ public final class Hold {
   @Nullable Refusal refusal;
   @Nullable LossReason loss;
 
+  @Nullable Hold beside;
   @Nullable Line line;
   @Nullable Hold ahead;
   @Nullable Hold behind;
@@ -57,6 +58,15 @@ public final class Hold {
   public Hold(Demand demand, Listener listener) {
     this.demand = demand;
     this.listener = listener;
+  }
+
+  /** Before asking: while {@code held} stands, this request need not queue. That is a downgrade. */
+  public void passQueueBeside(@Nullable Hold held) {
+    beside = held;
+  }
+
+  public static long firstToken(long stamp) {
+    return stamp * Ledger.TOKENS_PER_STAMP;
   }
 
   public State state() {

@@ -60,6 +60,9 @@ final class Ledger {
     if (once || line == null) {
       line = new Line();
       line.place = places.open(demand, once, line);
+      if (hold.beside != null && hold.beside.line != null) {
+        line.place.beside = requireNonNull(hold.beside.line.place).request;
+      }
       if (demand.sharesTurn && !once) {
         sharedLines.put(demand.name, line);
         grewLarge |= sharedLines.size() > Places.LARGE;
@@ -89,11 +92,11 @@ final class Ledger {
     }
   }
 
-  /** Redis has answered a request that would not wait. */
+  /** Redis has turned a request down. */
   void refuse(long request, Refusal refusal) {
     Place place = places.find(request);
     if (place != null && place.line != null && place.line.first != null) {
-      place.sent = false;
+      place.sent &= !place.once;
       refuse(place.line.first, refusal);
     }
   }
@@ -193,7 +196,7 @@ final class Ledger {
     line.remove(next);
     waiting--;
     line.holder = next;
-    next.token = place.stamp * TOKENS_PER_STAMP + place.handOvers;
+    next.token = Hold.firstToken(place.stamp) + place.handOvers;
     next.sinceNanos = now;
     next.state = State.HELD;
     effect(next.listener::wake);

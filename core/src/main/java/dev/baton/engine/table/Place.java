@@ -28,6 +28,9 @@ final class Place {
   /** Who waits to hear that it is gone. */
   @Nullable Hold closer;
 
+  /** The request of a place beside which this one need not queue, or 0. */
+  long beside;
+
   long stamp;
   int handOvers;
   long turnEndNanos;

@@ -1,5 +1,6 @@
 package dev.baton.engine.table;
 
+import java.nio.ByteBuffer;
 import dev.baton.engine.table.Batch.Operation;
 import dev.baton.engine.table.Batch.Verb;
 import java.util.Comparator;
@@ -107,7 +108,7 @@ final class Places {
     for (Place place : byRequest.values()) {
       // A second try could be granted after the first was refused, and nobody would know.
       boolean queued = place.sent && !place.once && place.state == Place.State.WAITING;
-      if (queued && asked.add(place.demand.name)) {
+      if (queued && asked.add(ByteBuffer.wrap(place.demand.field))) {
         post(place);
       }
     }

@@ -10,10 +10,11 @@
 -- last     the server's identity, or '' if the script can read it
 --
 -- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
---          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, and with a length and data
+--          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
+--          and with a length and data
 --          after them, 'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
 
-local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp
+local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp or beside
 local REPLY = '>c1c8dddddBB'
 
 if verb == 'j' then
@@ -77,15 +78,15 @@ local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, operation)
   local ticket, answer = me .. request, nil
   open(lockField)
-  if capacity == 0 then
-    capacity = wantedCapacity
-  end
   if kind == 'd' then
     drop(ticket)
   elseif kind == 'c' then
+    capacity = capacity > 0 and capacity or wantedCapacity
     answer = not reclaim(ticket, weight, stamp, longestHold) and pack(NOTICE, 'f', request, 0)
+  elseif not agrees(ticket, wantedCapacity) then
+    answer = pack(NOTICE, 'm', request, capacity)
   else
-    stamp = acquire(ticket, weight, longestHold, kind == 'a')
+    stamp = acquire(ticket, weight, longestHold, kind == 'a', stamp)
     if stamp then
       answer = pack(NOTICE, 'g', request, stamp)
     elseif kind == 't' and recoveryStart > 0 then

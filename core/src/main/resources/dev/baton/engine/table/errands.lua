@@ -40,8 +40,30 @@ local function errand(kind, name, details)
     return pack('>c1I4I4d', 'k', high, low, size)
   end
 
-  if kind == 'R' then -- A reminder answers whether it came in time.
-    count()
+  -- 'O' (time, claimant): claims a job's run, unless that or a later one is claimed. Answers the
+  -- claim that stands. 'M' is its reminder.
+  local function claimRun()
+    if not get(name) or unpacked('>d', details) > unpacked('>d', get(name)) then
+      put(name, details)
+    end
+    return get(name)
+  end
+
+  -- 'Z' (capacity) resizes a lock. 'H' answers its first holder's stamp and label.
+  local function visitLock()
+    open(name)
+    capacity = kind == 'Z' and unpacked('>I4', details) or capacity
+    pruneHolders()
+    advance()
+    save()
+    if used == 0 then
+      return ''
+    end
+    return sub(holders, 21, 28) .. get('n' .. sub(holders, 1, 8))
+  end
+
+  if kind == 'R' or kind == 'M' then -- A reminder answers whether it came in time.
+    local _ = kind == 'R' and count() or claimRun()
     return recoveryStart > 0 and '\1' or '\0'
   elseif recoveryStart > 0 then
     return nil
@@ -49,6 +71,10 @@ local function errand(kind, name, details)
     return cutSequence()
   elseif kind == 'C' then
     return count()
+  elseif kind == 'O' then
+    return claimRun()
+  elseif kind == 'Z' or kind == 'H' then
+    return visitLock()
   end
   return '' -- 'P', a ping
 end

@@ -6,7 +6,7 @@
 local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
 local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
 local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, longest hold; the lock's field
-local LOCK_KINDS = 'xi' -- the letters with which a lock's field can start
+local LOCK_KINDS = 'xrsejli' -- the letters with which a lock's field can start
 local NOBODY = '\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0'
 
 -- The lock that is open. The functions below work on it.
@@ -33,6 +33,11 @@ local function save()
   else
     put(field, used > 0 and pack(LOCK, capacity, used, 0) .. holders)
   end
+end
+
+-- A request from before a semaphore was cut may outweigh it. It enters alone.
+local function fits(weight)
+  return used + weight <= capacity or used == 0
 end
 
 local function findHolder(ticket)
@@ -98,10 +103,10 @@ local function advance()
     local ticket, member = first, sub(first, 1, 8)
     if get('c' .. member) then
       local _, _, weight, longestHold = unpacked(WAITER, get('w' .. ticket))
-      if used + weight > capacity then
+      if not fits(weight) then
         nextAlarm = math.min(nextAlarm, pruneHolders())
       end
-      if used + weight > capacity or recoveryStart > 0 then
+      if not fits(weight) or recoveryStart > 0 then
         return
       end
       local stamp = addHolder(ticket, weight, newStamp(), longestHold)
@@ -111,19 +116,23 @@ local function advance()
   end
 end
 
--- Returns the stamp if the ticket holds the lock now. Asking twice changes nothing.
-local function acquire(ticket, weight, longestHold, mayWait)
+-- Returns the stamp if the ticket holds the lock now. Asking twice changes nothing. A member may
+-- pass the queue `beside` a request of its own that holds the lock: so a writer becomes a reader.
+local function acquire(ticket, weight, longestHold, mayWait, beside)
   if used > 0 or waiting > 0 then
-    if used + weight > capacity then
+    if not fits(weight) then
       pruneHolders()
     end
     advance()
     local at = findHolder(ticket)
     if at then
       return (unpacked('>d', holders, at + 20))
+    elseif beside > 0 and findHolder(me .. pack('>I4I4', beside / 2 ^ 32, beside % 2 ^ 32)) then
+      removeWaiter(ticket)
+      return addHolder(ticket, weight, newStamp(), longestHold)
     end
   end
-  if waiting == 0 and used + weight <= capacity and recoveryStart == 0 then
+  if waiting == 0 and fits(weight) and recoveryStart == 0 then
     return addHolder(ticket, weight, newStamp(), longestHold)
   end
   if mayWait and not (waiting > 0 and get('w' .. ticket)) then
@@ -134,6 +143,16 @@ local function acquire(ticket, weight, longestHold, mayWait)
       advance() -- sets the alarm
     end
   end
+end
+
+-- Whether the ticket may take part with this capacity. A lock that nobody uses takes any.
+local function agrees(ticket, wanted)
+  if capacity ~= wanted and capacity > 0 then
+    pruneHolders()
+    advance()
+  end
+  capacity = used + waiting == 0 and wanted or capacity
+  return capacity == wanted or findHolder(ticket) or waiting > 0 and get('w' .. ticket)
 end
 
 local function drop(ticket)
@@ -158,7 +177,7 @@ local function reclaim(ticket, weight, stamp, longestHold)
   pruneHolders()
   for at = #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
     local rival, _, rivalStamp = unpacked(HOLDER, holders, at)
-    if used + weight > capacity and sub(rival, 1, 8) ~= me then
+    if not fits(weight) and sub(rival, 1, 8) ~= me then
       if rivalStamp > stamp then
         return false
       end

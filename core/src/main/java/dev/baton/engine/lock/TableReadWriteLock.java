@@ -1,0 +1,33 @@
+package dev.baton.engine.lock;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.engine.table.Demand;
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.Lease;
+
+/** Two demands on one queue: a reader weighs one, and a writer the whole capacity. */
+record TableReadWriteLock(TableLock read, TableLock write) implements DistributedReadWriteLock {
+  @Override
+  public Lease downgrade(Lease lease) {
+    if (!(lease instanceof TableLease held)
+        || held.hold.demand.kind != Demand.Kind.WRITE
+        || !held.hold.demand.name.equals(write.demand.name)
+        || held.shard != write.locks.shards.of(write.demand.name)) {
+      throw new IllegalArgumentException("only a lease acquired on " + write + " can be downgraded");
+    }
+    held.ensureHeld();
+    Lease reading = read.await(0, Manner.TRY_NOW, held.hold);
+    try {
+      held.ensureHeld();
+      requireNonNull(reading, "Redis no longer has the write lock");
+      held.close();
+      return reading;
+    } catch (RuntimeException e) {
+      if (reading != null) {
+        var unused = reading.closeAsync();
+      }
+      throw e;
+    }
+  }
+}
