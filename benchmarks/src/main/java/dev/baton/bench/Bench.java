@@ -1,5 +1,6 @@
 package dev.baton.bench;
 
+import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Workload;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Parameters;
     description = "Measures Baton beside its peers. JAVA_OPTS goes to the JVM.")
 public final class Bench implements Callable<Integer> {
   private static final List<Workload> WORKLOADS =
-      Stream.of(LockWorkloads.all(), IdWorkloads.all(), LimitWorkloads.all())
+      Stream.of(LockWorkloads.all(), FamilyWorkloads.all(), IdWorkloads.all(), LimitWorkloads.all())
           .flatMap(List::stream)
           .toList();
 

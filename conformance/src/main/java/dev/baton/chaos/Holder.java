@@ -44,6 +44,15 @@ final class Holder {
     }
   }
 
+  /** Records a hold that others may share. */
+  void share(int weight, BooleanSupplier isHeld, long millis) throws InterruptedException {
+    long fromNanos = System.nanoTime();
+    if (isHeld.getAsBoolean()) {
+      int entry = journal.add(SharedLockWorkload.HOLDS, name, fromNanos, weight);
+      keep(entry, isHeld, fromNanos + TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+  }
+
   private boolean keep(int entry, BooleanSupplier isHeld, long untilNanos)
       throws InterruptedException {
     for (long nanos = System.nanoTime(); isHeld.getAsBoolean(); nanos = System.nanoTime()) {

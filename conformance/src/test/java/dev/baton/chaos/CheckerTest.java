@@ -16,6 +16,25 @@ class CheckerTest {
       new Progress(Set.of(Holder.HOLDS), Duration.ofMillis(30));
 
   @Test
+  void sharedHoldsMayFillTheCapacityButNotExceedIt() {
+    Event two = new Event(SharedLockWorkload.HOLDS, "semaphore", "one", 0, 10, 2, 1);
+    Event one = new Event(SharedLockWorkload.HOLDS, "semaphore", "two", 5, 20, 1, 1);
+    Event later = new Event(SharedLockWorkload.HOLDS, "semaphore", "one", 10, 30, 2, 1);
+    Event extra = new Event(SharedLockWorkload.HOLDS, "semaphore", "six", 15, 16, 1, 1);
+    assertThat(SharedLockWorkload.overloads(new History(List.of(two, one, later), List.of()))).isEmpty();
+    assertThat(SharedLockWorkload.overloads(new History(List.of(two, one, later, extra), List.of()))).hasSize(1);
+  }
+
+  @Test
+  void aJobThatRunsTwiceOrAgainIsCaught() {
+    Event run = new Event(CoordinationWorkload.RUNS, "job", "one", 0, 0, 100, 1);
+    Event twice = new Event(CoordinationWorkload.RUNS, "job", "two", 5, 5, 100, 1);
+    Event again = new Event(CoordinationWorkload.RERUNS, "job", "one", 9, 9, 100, 1);
+    assertThat(CoordinationWorkload.repeatedRuns(new History(List.of(run), List.of()))).isEmpty();
+    assertThat(CoordinationWorkload.repeatedRuns(new History(List.of(run, twice, again), List.of()))).hasSize(2);
+  }
+
+  @Test
   void runsOfIdsMayTouchButNotOverlap() {
     Event first = new Event(IdWorkload.IDS, "counter", "one", 0, 0, 1, 10);
     Event next = new Event(IdWorkload.IDS, "counter", "two", 0, 0, 11, 5);

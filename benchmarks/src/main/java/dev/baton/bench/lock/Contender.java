@@ -80,7 +80,7 @@ record Contender(String name, Role role, Library library) {
         });
   }
 
-  private static RedissonClient connectRedisson(Config config, URI uri, Resources open) {
+  static RedissonClient connectRedisson(Config config, URI uri, Resources open) {
     if (Rig.isCluster(uri)) {
       config.useClusterServers().addNodeAddress(uri.toString());
     } else {
@@ -110,7 +110,7 @@ record Contender(String name, Role role, Library library) {
     return () -> caller;
   }
 
-  private static LockClient.Mutex mutex(Lock lock) {
+  static LockClient.Mutex mutex(Lock lock) {
     return () -> {
       lock.lock();
       return lock::unlock;
