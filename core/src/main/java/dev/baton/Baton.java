@@ -1,11 +1,5 @@
 package dev.baton;
 
-import dev.baton.lock.DistributedReadWriteLock;
-import dev.baton.lock.DistributedSemaphore;
-import dev.baton.lock.Election;
-import java.util.Collection;
-import java.time.Instant;
-import dev.baton.lock.Lease;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Inputs;
@@ -22,6 +16,10 @@ import dev.baton.limit.LimitOptions;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import dev.baton.lock.DistributedLock;
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.DistributedSemaphore;
+import dev.baton.lock.Election;
+import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
 import dev.baton.redis.Connector;
 import dev.baton.redis.RedisUri;
@@ -29,8 +27,10 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.ServiceLoader;
@@ -110,13 +110,14 @@ public final class Baton implements AutoCloseable {
   }
 
   /**
-   * Runs {@code body} on this thread, unless some process has claimed this scheduled time or a later
-   * one. If the run before is still going, it waits for that.
+   * Runs {@code body} on this thread, unless some process has claimed this scheduled time or a
+   * later one. If the run before is still going, it waits for that.
    *
    * @param scheduledFor the time in the schedule, the same in every process; not the time now
    * @return whether it ran here
    */
-  public <X extends Exception> boolean runOnce(String job, Instant scheduledFor, DistributedLock.Run<X> body)
+  public <X extends Exception> boolean runOnce(
+      String job, Instant scheduledFor, DistributedLock.Run<X> body)
       throws X, InterruptedException {
     return engine.jobs.runOnce(job, scheduledFor, body);
   }

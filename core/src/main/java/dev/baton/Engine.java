@@ -1,12 +1,12 @@
 package dev.baton;
 
-import dev.baton.engine.lock.Jobs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.id.Ids;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.limit.Limits;
+import dev.baton.engine.lock.Jobs;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;

@@ -1,11 +1,11 @@
 package dev.baton.bench;
 
-import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Workload;
 import dev.baton.bench.id.IdWorkloads;
 import dev.baton.bench.limit.LimitWorkloads;
+import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Transfers, a leader and a job. Each is recorded as exclusive holds, so {@link LockInvariant} shows
- * that no two overlap and that tokens and terms rise.
+ * Transfers, a leader and a job. Each is recorded as exclusive holds, so {@link LockInvariant}
+ * shows that no two overlap and that tokens and terms rise.
  */
 final class CoordinationWorkload implements Workload {
   static final String RUNS = "job runs";
@@ -70,7 +70,8 @@ final class CoordinationWorkload implements Workload {
         random -> {
           long term = currentTerm.get();
           if (term != 0) {
-            leader.hold(term, () -> election.isLeader() && currentTerm.get() == term, random.nextInt(300));
+            leader.hold(
+                term, () -> election.isLeader() && currentTerm.get() == term, random.nextInt(300));
             election.stepDown();
           }
         });
@@ -85,7 +86,10 @@ final class CoordinationWorkload implements Workload {
         random -> {
           long last = answered.get();
           if (last != 0) {
-            baton.runOnce("job", Instant.ofEpochMilli(last), lease -> worker.journal().add(RERUNS, "job", System.nanoTime(), last));
+            baton.runOnce(
+                "job",
+                Instant.ofEpochMilli(last),
+                lease -> worker.journal().add(RERUNS, "job", System.nanoTime(), last));
           }
           long slot = System.currentTimeMillis() / 100 * 100;
           baton.runOnce(
@@ -120,7 +124,10 @@ final class CoordinationWorkload implements Workload {
    */
   static List<String> repeatedRuns(History history) {
     List<String> violations = new ArrayList<>();
-    history.bySubject(RERUNS).values().forEach(runs -> runs.forEach(run -> violations.add("ran again: " + run)));
+    history
+        .bySubject(RERUNS)
+        .values()
+        .forEach(runs -> runs.forEach(run -> violations.add("ran again: " + run)));
     Map<Long, Event> bySlot = new HashMap<>();
     for (Event run : history.bySubject(RUNS).getOrDefault("job", List.of())) {
       Event first = bySlot.putIfAbsent(run.value(), run);

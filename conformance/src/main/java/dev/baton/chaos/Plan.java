@@ -11,7 +11,15 @@ record Plan(long seed, List<Workload> workloads, boolean skipRecovery, boolean h
 
   /** Every workload, with Baton's safety as it comes. */
   static Plan standard(long seed) {
-    return new Plan(seed, List.of(new LockWorkload(), new SharedLockWorkload(), new CoordinationWorkload(), new IdWorkload()), false, true);
+    return new Plan(
+        seed,
+        List.of(
+            new LockWorkload(),
+            new SharedLockWorkload(),
+            new CoordinationWorkload(),
+            new IdWorkload()),
+        false,
+        true);
   }
 
   Progress progress() {

@@ -1,7 +1,5 @@
 package dev.baton.chaos;
 
-import static java.util.Comparator.comparingLong;
-
 import dev.baton.Baton;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.DistributedReadWriteLock;
@@ -9,8 +7,6 @@ import dev.baton.lock.Lease;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.Random;
 
 /** Readers, writers and permit holders. Each hold has a weight, and each name a capacity. */
@@ -19,7 +15,8 @@ final class SharedLockWorkload implements Workload {
 
   private static final int ALL_READERS = 1000;
   private static final int PERMITS = 3;
-  private static final Map<String, Integer> CAPACITY = Map.of("read-write", ALL_READERS, "semaphore", PERMITS);
+  private static final Map<String, Integer> CAPACITY =
+      Map.of("read-write", ALL_READERS, "semaphore", PERMITS);
 
   @Override
   public void start(Worker worker) throws InterruptedException {
@@ -73,7 +70,8 @@ final class SharedLockWorkload implements Workload {
               for (Event hold : holds) {
                 inside.removeIf(earlier -> earlier.untilNanos() <= hold.fromNanos());
                 inside.add(hold);
-                if (inside.stream().mapToLong(Event::value).sum() > CAPACITY.getOrDefault(name, 0)) {
+                if (inside.stream().mapToLong(Event::value).sum()
+                    > CAPACITY.getOrDefault(name, 0)) {
                   violations.add("over capacity: " + inside);
                 }
               }

@@ -21,8 +21,11 @@ class CheckerTest {
     Event one = new Event(SharedLockWorkload.HOLDS, "semaphore", "two", 5, 20, 1, 1);
     Event later = new Event(SharedLockWorkload.HOLDS, "semaphore", "one", 10, 30, 2, 1);
     Event extra = new Event(SharedLockWorkload.HOLDS, "semaphore", "six", 15, 16, 1, 1);
-    assertThat(SharedLockWorkload.overloads(new History(List.of(two, one, later), List.of()))).isEmpty();
-    assertThat(SharedLockWorkload.overloads(new History(List.of(two, one, later, extra), List.of()))).hasSize(1);
+    assertThat(SharedLockWorkload.overloads(new History(List.of(two, one, later), List.of())))
+        .isEmpty();
+    assertThat(
+            SharedLockWorkload.overloads(new History(List.of(two, one, later, extra), List.of())))
+        .hasSize(1);
   }
 
   @Test
@@ -31,7 +34,9 @@ class CheckerTest {
     Event twice = new Event(CoordinationWorkload.RUNS, "job", "two", 5, 5, 100, 1);
     Event again = new Event(CoordinationWorkload.RERUNS, "job", "one", 9, 9, 100, 1);
     assertThat(CoordinationWorkload.repeatedRuns(new History(List.of(run), List.of()))).isEmpty();
-    assertThat(CoordinationWorkload.repeatedRuns(new History(List.of(run, twice, again), List.of()))).hasSize(2);
+    assertThat(
+            CoordinationWorkload.repeatedRuns(new History(List.of(run, twice, again), List.of())))
+        .hasSize(2);
   }
 
   @Test

@@ -156,9 +156,7 @@ public abstract class Scenario {
   }
 
   protected final List<String> entries() {
-    return deployment.fields().stream()
-        .filter(field -> field.matches("(?s)[xrsejlw].*"))
-        .toList();
+    return deployment.fields().stream().filter(field -> field.matches("(?s)[xrsejlw].*")).toList();
   }
 
   protected final void awaitNoEntries() {

@@ -37,28 +37,55 @@ public final class FamilyWorkloads {
         contest(
             "read-write",
             "one read-write lock, 95% reads",
-            baton -> mostlyReading(mutex(baton.readWriteLock("prices").read()), mutex(baton.readWriteLock("prices").write())),
+            baton ->
+                mostlyReading(
+                    mutex(baton.readWriteLock("prices").read()),
+                    mutex(baton.readWriteLock("prices").write())),
             redisson ->
                 mostlyReading(
                     Contender.mutex(redisson.getReadWriteLock("prices").readLock()),
                     Contender.mutex(redisson.getReadWriteLock("prices").writeLock()))),
-        contest("semaphore", "8 leased permits", baton -> mutex(baton.semaphore("exports", 8)), FamilyWorkloads::semaphore),
+        contest(
+            "semaphore",
+            "8 leased permits",
+            baton -> mutex(baton.semaphore("exports", 8)),
+            FamilyWorkloads::semaphore),
         contest(
             "lock-all",
             "two of 100 accounts",
             baton -> () -> mutex(baton.lockAll(twoAccounts())).acquire(),
             // Sorted, or its multi-lock deadlocks and spends the round in time-outs.
             redisson ->
-                () -> Contender.mutex(redisson.getMultiLock(twoAccounts().stream().sorted().map(redisson::getLock).toArray(RLock[]::new))).acquire()));
+                () ->
+                    Contender.mutex(
+                            redisson.getMultiLock(
+                                twoAccounts().stream()
+                                    .sorted()
+                                    .map(redisson::getLock)
+                                    .toArray(RLock[]::new)))
+                        .acquire()));
   }
 
   private static Workload contest(
-      String name, String description, Function<Baton, Mutex> ours, Function<RedissonClient, Mutex> theirs) {
+      String name,
+      String description,
+      Function<Baton, Mutex> ours,
+      Function<RedissonClient, Mutex> theirs) {
     Stream<Runner> batons =
-        Runner.batons(adapter -> twoClients((uri, open) -> ours.apply(open.add(adapter.connect(uri.toString())))));
+        Runner.batons(
+            adapter ->
+                twoClients((uri, open) -> ours.apply(open.add(adapter.connect(uri.toString())))));
     Runner redisson =
-        new Runner("redisson", Role.PEER, twoClients((uri, open) -> theirs.apply(Contender.connectRedisson(new Config(), uri, open))));
-    return new Contest(name, description, Stream.concat(batons, Stream.of(redisson)).toList(), List.of(Target.timesBestPeer(2)));
+        new Runner(
+            "redisson",
+            Role.PEER,
+            twoClients(
+                (uri, open) -> theirs.apply(Contender.connectRedisson(new Config(), uri, open))));
+    return new Contest(
+        name,
+        description,
+        Stream.concat(batons, Stream.of(redisson)).toList(),
+        List.of(Target.timesBestPeer(2)));
   }
 
   private static Runner.Setup twoClients(BiFunction<URI, Resources, Mutex> client) {

@@ -52,7 +52,8 @@ class LockAllTest extends Contract {
       assertFree(rival.lock("a"));
       assertThatThrownBy(() -> both.acquire(BRIEF)).isInstanceOf(LockTimeoutException.class);
       assertFree(rival.lock("a"));
-      assertThatThrownBy(() -> resultOf(both.acquireAsync(BRIEF))).isInstanceOf(LockTimeoutException.class);
+      assertThatThrownBy(() -> resultOf(both.acquireAsync(BRIEF)))
+          .isInstanceOf(LockTimeoutException.class);
       assertFree(rival.lock("a"));
       enqueue(both).cancel(false);
       rival.lock("a").acquire(LONG).close();
@@ -61,7 +62,9 @@ class LockAllTest extends Contract {
     try (Lease lease = resultOf(both.acquireAsync(LONG))) {
       assertThat(BOTH).allSatisfy(name -> assertBusy(rival.lock(name)));
       assertThat(lease.token("a")).isPositive();
-      assertThatIllegalStateException().isThrownBy(lease::token).withMessageContaining("token(name)");
+      assertThatIllegalStateException()
+          .isThrownBy(lease::token)
+          .withMessageContaining("token(name)");
       assertThatIllegalArgumentException().isThrownBy(() -> lease.token("c"));
     }
   }
@@ -70,15 +73,19 @@ class LockAllTest extends Contract {
   void itSharesTheThreadsCountWithEachSingleLock() throws Exception {
     Baton baton = connect();
     Lock both = baton.lockAll(BOTH).asLock();
-    baton.lock("a").run(LONG, a -> {
-      assertThatThrownBy(both::unlock).isInstanceOf(IllegalMonitorStateException.class);
-      long token = baton.lockAll(BOTH).call(Duration.ZERO, all -> all.token("a"));
-      assertThat(token).isEqualTo(a.token());
-      assertThat(both.tryLock()).isTrue();
-      both.unlock();
-      assertFree(baton.lock("b"));
-      a.ensureHeld();
-    });
+    baton
+        .lock("a")
+        .run(
+            LONG,
+            a -> {
+              assertThatThrownBy(both::unlock).isInstanceOf(IllegalMonitorStateException.class);
+              long token = baton.lockAll(BOTH).call(Duration.ZERO, all -> all.token("a"));
+              assertThat(token).isEqualTo(a.token());
+              assertThat(both.tryLock()).isTrue();
+              both.unlock();
+              assertFree(baton.lock("b"));
+              a.ensureHeld();
+            });
   }
 
   @Test

@@ -57,8 +57,11 @@ class ReadWriteTest extends Contract {
                 LONG,
                 outer -> {
                   CompletableFuture<Lease> queued = enqueue(lock.write());
-                  assertThat(lock.read().call(Duration.ZERO, Lease::token)).isEqualTo(outer.token());
-                  assertThatIllegalStateException().isThrownBy(lock.write().asLock()::lock).withMessageContaining("upgrade");
+                  assertThat(lock.read().call(Duration.ZERO, Lease::token))
+                      .isEqualTo(outer.token());
+                  assertThatIllegalStateException()
+                      .isThrownBy(lock.write().asLock()::lock)
+                      .withMessageContaining("upgrade");
                   return queued;
                 });
     resultOf(writer).close();
@@ -89,11 +92,21 @@ class ReadWriteTest extends Contract {
   @Test
   void differentPrimitivesWithOneNameHaveNothingToDoWithEachOther() throws Exception {
     Baton baton = connect();
-    baton.lock(NAME).run(LONG, lease -> baton.readWriteLock(NAME).write().run(Duration.ZERO, write -> {
-      assertThat(write.token()).isNotEqualTo(lease.token());
-      assertFree(baton.semaphore(NAME, 1));
-      assertThat(baton.counter(NAME, () -> 0).nextId()).isEqualTo(1);
-      assertBusy(baton.lock(NAME));
-    }));
+    baton
+        .lock(NAME)
+        .run(
+            LONG,
+            lease ->
+                baton
+                    .readWriteLock(NAME)
+                    .write()
+                    .run(
+                        Duration.ZERO,
+                        write -> {
+                          assertThat(write.token()).isNotEqualTo(lease.token());
+                          assertFree(baton.semaphore(NAME, 1));
+                          assertThat(baton.counter(NAME, () -> 0).nextId()).isEqualTo(1);
+                          assertBusy(baton.lock(NAME));
+                        }));
   }
 }

@@ -22,7 +22,8 @@ class RunOnceTest extends Contract {
 
   @Test
   void eachTimeRunsOnceHoweverQuickTheJobAndHoweverLateAProcess() throws Exception {
-    List<Task<Void>> processes = Stream.of(connect(), connect(), connect()).map(this::schedule).toList();
+    List<Task<Void>> processes =
+        Stream.of(connect(), connect(), connect()).map(this::schedule).toList();
     for (Task<Void> process : processes) {
       process.result();
     }
@@ -40,7 +41,8 @@ class RunOnceTest extends Contract {
             start,
             lease -> {
               assertThat(other.runOnce(NAME, start, again -> runs.add(0))).isFalse();
-              next.complete(Task.call(() -> other.runOnce(NAME, start.plusSeconds(1), later -> runs.add(2))));
+              next.complete(
+                  Task.call(() -> other.runOnce(NAME, start.plusSeconds(1), later -> runs.add(2))));
               awaitWaiters(1);
               runs.add(1);
             });
@@ -51,7 +53,14 @@ class RunOnceTest extends Contract {
   @Test
   void aRunThatFailsIsNotRepeatedAndATimeFarAheadIsRefused() throws Exception {
     Baton baton = connect();
-    assertThatThrownBy(() -> baton.runOnce(NAME, start, lease -> { throw new IOException("disk full"); }))
+    assertThatThrownBy(
+            () ->
+                baton.runOnce(
+                    NAME,
+                    start,
+                    lease -> {
+                      throw new IOException("disk full");
+                    }))
         .isInstanceOf(IOException.class);
     assertThat(baton.runOnce(NAME, start, lease -> runs.add(0))).isFalse();
     assertThatIllegalArgumentException()

@@ -65,8 +65,14 @@ class SemaphoreTest extends Contract {
   @Test
   void badCountsAreNamed() {
     Baton baton = connect();
-    assertThatIllegalArgumentException().isThrownBy(() -> baton.semaphore(NAME, 0)).withMessageContaining("permits must be from 1");
-    assertThatIllegalArgumentException().isThrownBy(() -> baton.semaphore(NAME, 2).permits(3)).withMessageContaining("from 1 to 2");
-    assertThatIllegalArgumentException().isThrownBy(() -> baton.semaphore("", 2)).withMessageContaining("semaphore name");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> baton.semaphore(NAME, 0))
+        .withMessageContaining("permits must be from 1");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> baton.semaphore(NAME, 2).permits(3))
+        .withMessageContaining("from 1 to 2");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> baton.semaphore("", 2))
+        .withMessageContaining("semaphore name");
   }
 }

@@ -66,7 +66,11 @@ class FamilyFaultTest extends SingleServerScenario {
         network.heal();
       }
       eventually()
-          .untilAsserted(() -> assertThat(log).containsExactly("ann starts", "ann stops", "bob starts", "bob stops", "ann starts"));
+          .untilAsserted(
+              () ->
+                  assertThat(log)
+                      .containsExactly(
+                          "ann starts", "ann stops", "bob starts", "bob stops", "ann starts"));
     }
   }
 

@@ -18,7 +18,8 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
   @Override
   public long token() {
     if (leases.size() != 1) {
-      throw new IllegalStateException("this lease has " + leases.size() + " locks: use token(name)");
+      throw new IllegalStateException(
+          "this lease has " + leases.size() + " locks: use token(name)");
     }
     return leases.get(0).token();
   }
@@ -74,7 +75,8 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
 
   @Override
   public CompletableFuture<Void> closeAsync() {
-    return CompletableFuture.allOf(leases.stream().map(Lease::closeAsync).toArray(CompletableFuture<?>[]::new));
+    return CompletableFuture.allOf(
+        leases.stream().map(Lease::closeAsync).toArray(CompletableFuture<?>[]::new));
   }
 
   /** Closes leases that no caller has seen, so that their loss is no news. */

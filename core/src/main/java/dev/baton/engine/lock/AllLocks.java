@@ -42,7 +42,9 @@ final class AllLocks extends Styles {
   }
 
   private static long left(long waitNanos, long startNanos) {
-    return waitNanos == Wait.ENDLESS_NANOS ? waitNanos : Math.max(0, startNanos + waitNanos - System.nanoTime());
+    return waitNanos == Wait.ENDLESS_NANOS
+        ? waitNanos
+        : Math.max(0, startNanos + waitNanos - System.nanoTime());
   }
 
   @Override
@@ -53,7 +55,8 @@ final class AllLocks extends Styles {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in `all`.
-  private void takeNext(AllLeases taken, CompletableFuture<Lease> all, long waitNanos, long startNanos) {
+  private void takeNext(
+      AllLeases taken, CompletableFuture<Lease> all, long waitNanos, long startNanos) {
     try {
       if (taken.leases().size() == locks.size()) {
         taken.ensureHeld();
@@ -62,7 +65,8 @@ final class AllLocks extends Styles {
         }
         return;
       }
-      CompletableFuture<Lease> next = locks.get(taken.leases().size()).takeAsync(left(waitNanos, startNanos));
+      CompletableFuture<Lease> next =
+          locks.get(taken.leases().size()).takeAsync(left(waitNanos, startNanos));
       all.whenComplete((lease, failure) -> next.cancel(false));
       next.whenCompleteAsync(
           (lease, failure) -> {

@@ -17,9 +17,12 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A leader is a lock held for long. One thread waits for it, tells the listener, and starts over. */
+/**
+ * A leader is a lock held for long. One thread waits for it, tells the listener, and starts over.
+ */
 final class Campaign implements Election {
-  private record Term(Lease lease, CompletableFuture<Boolean> stop, CompletableFuture<Boolean> over) {}
+  private record Term(
+      Lease lease, CompletableFuture<Boolean> stop, CompletableFuture<Boolean> over) {}
 
   private final TableLock lock;
   private final Listener listener;
@@ -37,7 +40,7 @@ final class Campaign implements Election {
 
   /** Takes its place in the queue before it returns. */
   void start() {
-    request();
+    var unused = request();
     thread.start();
   }
 
@@ -54,9 +57,11 @@ final class Campaign implements Election {
 
   private void campaign() {
     try {
-      for (CompletableFuture<Lease> next = request; next != null; next = closed ? null : request()) {
+      for (CompletableFuture<Lease> next = request;
+          next != null;
+          next = closed ? null : request()) {
         try {
- lead(new Term(next.join(), new CompletableFuture<>(), new CompletableFuture<>()));
+          lead(new Term(next.join(), new CompletableFuture<>(), new CompletableFuture<>()));
         } catch (CompletionException | CancellationException | BatonException e) {
           Threads.LOG.log(Level.DEBUG, "The campaign for " + lock + " starts again", e);
           LockSupport.parkNanos(closed ? 0 : lock.locks.timing.pollNanos());
@@ -78,9 +83,9 @@ final class Campaign implements Election {
           failed &= !current.stop.isDone();
         }
         Thread.interrupted();
- if (!failed) {
- current.stop.join();
- }
+        if (!failed) {
+          current.stop.join();
+        }
         term = null;
         told(listener::deposed);
       }
@@ -134,7 +139,8 @@ final class Campaign implements Election {
   @Override
   public Optional<Leader> leader() {
     Errand errand = Errand.holder(lock.demand);
-    ByteBuffer holder = lock.locks.shards.of(lock.demand.name).run(errand, "no news of " + lock).data();
+    ByteBuffer holder =
+        lock.locks.shards.of(lock.demand.name).run(errand, "no news of " + lock).data();
     if (!holder.hasRemaining()) {
       return Optional.empty();
     }

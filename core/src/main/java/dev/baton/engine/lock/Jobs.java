@@ -32,16 +32,20 @@ public final class Jobs {
     this.locks = locks;
   }
 
-  public <X extends Exception> boolean runOnce(String job, Instant scheduledFor, DistributedLock.Run<X> body)
+  public <X extends Exception> boolean runOnce(
+      String job, Instant scheduledFor, DistributedLock.Run<X> body)
       throws X, InterruptedException {
     requireNonNull(body, "body must not be null");
     Demand demand = Demand.of(Demand.Kind.JOB, job);
     Shard shard = locks.shards.of(job);
-    Instant latest = Instant.ofEpochMilli(shard.table.redisMillis(System.nanoTime())).plus(FURTHEST_AHEAD);
-    if (requireNonNull(scheduledFor, "scheduledFor must not be null").isAfter(latest) || scheduledFor.isBefore(Instant.EPOCH)) {
+    Instant latest =
+        Instant.ofEpochMilli(shard.table.redisMillis(System.nanoTime())).plus(FURTHEST_AHEAD);
+    if (requireNonNull(scheduledFor, "scheduledFor must not be null").isAfter(latest)
+        || scheduledFor.isBefore(Instant.EPOCH)) {
       // A claim on a time far ahead would stop every run until then.
       throw new IllegalArgumentException(
-          "scheduledFor must be from 1970 to an hour ahead of Redis's clock, but was " + scheduledFor);
+          "scheduledFor must be from 1970 to an hour ahead of Redis's clock, but was "
+              + scheduledFor);
     }
     if (names.size() >= MOST_JOBS && !names.contains(job)) {
       throw new BatonException("this Baton has " + MOST_JOBS + " job names, which is the limit");
@@ -60,8 +64,11 @@ public final class Jobs {
   private static boolean claim(Shard shard, Demand demand, Instant scheduledFor) {
     byte[] field = Fields.of('o', "job name", demand.name);
     // By this number, a claim that is sent twice knows that it has won already.
-    byte[] claim = details((double) scheduledFor.toEpochMilli(), UUID.randomUUID().getLeastSignificantBits());
-    Errand errand = new Errand('O', field, claim, answer -> new Errand('M', field, details(answer.getDouble(), 0)));
+    byte[] claim =
+        details((double) scheduledFor.toEpochMilli(), UUID.randomUUID().getLeastSignificantBits());
+    Errand errand =
+        new Errand(
+            'O', field, claim, answer -> new Errand('M', field, details(answer.getDouble(), 0)));
     return shard.run(errand, "could not claim " + demand).data().equals(ByteBuffer.wrap(claim));
   }
 

@@ -1,24 +1,24 @@
 package dev.baton.engine.lock;
 
-import dev.baton.lock.DistributedReadWriteLock;
-import dev.baton.lock.DistributedSemaphore;
-import dev.baton.lock.Election;
-import java.util.Collection;
-import java.util.List;
-import java.util.TreeMap;
-import dev.baton.engine.table.Demand.Kind;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.table.Demand;
+import dev.baton.engine.table.Demand.Kind;
 import dev.baton.engine.table.Shards;
 import dev.baton.lock.DistributedLock;
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.DistributedSemaphore;
+import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
 import java.lang.System.Logger.Level;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The locks of one Baton, and what they share. */
@@ -53,7 +53,11 @@ public final class Locks {
   }
 
   public DistributedLock all(Collection<String> names) {
-    Inputs.within("the number of names", requireNonNull(names, "names must not be null").size(), 0, MOST_NAMES);
+    Inputs.within(
+        "the number of names",
+        requireNonNull(names, "names must not be null").size(),
+        0,
+        MOST_NAMES);
     Map<String, TableLock> sorted = new TreeMap<>();
     for (String name : names) {
       TableLock lock = new TableLock(this, Demand.exclusive(name, false, 0));
@@ -64,7 +68,8 @@ public final class Locks {
 
   public DistributedReadWriteLock readWrite(String name) {
     return new TableReadWriteLock(
-        new TableLock(this, Demand.of(Kind.READ, name)), new TableLock(this, Demand.of(Kind.WRITE, name)));
+        new TableLock(this, Demand.of(Kind.READ, name)),
+        new TableLock(this, Demand.of(Kind.WRITE, name)));
   }
 
   public DistributedSemaphore semaphore(String name, int permits) {

@@ -23,7 +23,8 @@ abstract class Styles implements DistributedLock {
   /** Ends this thread's innermost entry. */
   abstract void exit();
 
-  private @Nullable Lease takeInterruptibly(Duration wait, Manner manner) throws InterruptedException {
+  private @Nullable Lease takeInterruptibly(Duration wait, Manner manner)
+      throws InterruptedException {
     long waitNanos = Inputs.nanos("wait", wait);
     Lease lease = Thread.currentThread().isInterrupted() ? null : take(waitNanos, manner);
     if (lease == null && Thread.interrupted()) {
@@ -53,8 +54,8 @@ abstract class Styles implements DistributedLock {
   }
 
   @Override
-  public final <T extends @Nullable Object, X extends Exception> T call(Duration wait, Call<T, X> body)
-      throws X, InterruptedException {
+  public final <T extends @Nullable Object, X extends Exception> T call(
+      Duration wait, Call<T, X> body) throws X, InterruptedException {
     requireNonNull(body, "body must not be null");
     try (Lease scope = requireNonNull(takeInterruptibly(wait, Manner.ENTER))) {
       return body.call(scope);
@@ -84,7 +85,8 @@ abstract class Styles implements DistributedLock {
 
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-      return takeInterruptibly(Duration.ofNanos(Math.max(0, unit.toNanos(time))), Manner.TRY_LOCK) != null;
+      return takeInterruptibly(Duration.ofNanos(Math.max(0, unit.toNanos(time))), Manner.TRY_LOCK)
+          != null;
     }
 
     @Override

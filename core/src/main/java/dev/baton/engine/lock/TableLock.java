@@ -26,7 +26,8 @@ class TableLock extends Styles {
     Lease lease = mine.reenter(demand);
     if (lease == null) {
       if (demand.kind == Kind.WRITE && mine.find(Kind.READ, demand.name) != null) {
-        throw new IllegalStateException("cannot upgrade to " + demand + ": this thread holds it for reading");
+        throw new IllegalStateException(
+            "cannot upgrade to " + demand + ": this thread holds it for reading");
       }
       Lease write = demand.kind == Kind.READ ? mine.find(Kind.WRITE, demand.name) : null;
       lease = await(waitNanos, manner, write instanceof TableLease held ? held.hold : null);

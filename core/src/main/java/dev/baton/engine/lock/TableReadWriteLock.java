@@ -14,7 +14,8 @@ record TableReadWriteLock(TableLock read, TableLock write) implements Distribute
         || held.hold.demand.kind != Demand.Kind.WRITE
         || !held.hold.demand.name.equals(write.demand.name)
         || held.shard != write.locks.shards.of(write.demand.name)) {
-      throw new IllegalArgumentException("only a lease acquired on " + write + " can be downgraded");
+      throw new IllegalArgumentException(
+          "only a lease acquired on " + write + " can be downgraded");
     }
     held.ensureHeld();
     Lease reading = read.await(0, Manner.TRY_NOW, held.hold);

@@ -31,7 +31,9 @@ final class ThreadHolds {
   }
 
   synchronized void enter(Demand demand, Lease lease) {
-    entries.computeIfAbsent(new Key(demand.kind, demand.name), key -> new ArrayList<>(1)).add(lease);
+    entries
+        .computeIfAbsent(new Key(demand.kind, demand.name), key -> new ArrayList<>(1))
+        .add(lease);
   }
 
   /**

@@ -68,7 +68,7 @@ final class Wait {
   }
 
   /** Blocks until the wait has ended. See {@link Styles#take}. */
- @Nullable Lease block(Manner manner) {
+  @Nullable Lease block(Manner manner) {
     Thread thread = Thread.currentThread();
     lease.onWake(() -> Parking.unparkOther(thread));
     lease.blocked = thread;
@@ -93,7 +93,8 @@ final class Wait {
       return lease.granted();
     }
     Refusal refusal = hold.refusal();
-    if (refusal instanceof Refusal.Withdrawn || (refusal instanceof Refusal.Busy && !manner.insists())) {
+    if (refusal instanceof Refusal.Withdrawn
+        || (refusal instanceof Refusal.Busy && !manner.insists())) {
       return null;
     }
     throw failure();

@@ -55,7 +55,13 @@ public final class Demand {
   final boolean sharesTurn;
 
   private Demand(
-      Kind kind, String name, byte[] field, int capacity, int weight, long maxHoldNanos, boolean sharesTurn) {
+      Kind kind,
+      String name,
+      byte[] field,
+      int capacity,
+      int weight,
+      long maxHoldNanos,
+      boolean sharesTurn) {
     this.kind = kind;
     this.name = name;
     this.field = field;

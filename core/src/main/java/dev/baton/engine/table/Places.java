@@ -1,8 +1,8 @@
 package dev.baton.engine.table;
 
-import java.nio.ByteBuffer;
 import dev.baton.engine.table.Batch.Operation;
 import dev.baton.engine.table.Batch.Verb;
+import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

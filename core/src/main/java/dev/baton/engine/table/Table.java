@@ -358,7 +358,8 @@ public final class Table implements Source {
           }
         }
         case Notice.MISMATCH -> {
-          String cause = "it is in use with " + notice.stamp() + " permits; ask for that many, or resize it";
+          String cause =
+              "it is in use with " + notice.stamp() + " permits; ask for that many, or resize it";
           ledger.refuse(request, new Refusal.Failed(new BatonException(cause)));
         }
         case Notice.FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
