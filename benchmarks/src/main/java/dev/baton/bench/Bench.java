@@ -72,7 +72,7 @@ public final class Bench implements Callable<Integer> {
 
   private static String catalogue() {
     StringBuilder text = new StringBuilder("%nWorkloads:%n");
-    WORKLOADS.forEach(w -> text.append(String.format("  %-16s%s%n", w.name(), w.description())));
+    WORKLOADS.forEach(w -> text.append(String.format("  %-16s%s%n", w.name(), w.description().replace("%", "%%"))));
     return text + "%nContenders:%n  " + String.join(", ", contenders());
   }
 

@@ -57,7 +57,7 @@ class ReadWriteTest extends Contract {
                 LONG,
                 outer -> {
                   CompletableFuture<Lease> queued = enqueue(lock.write());
-                  assertThat(lock.read().call(Duration.ZERO, Lease::token))
+                  assertThat((long) lock.read().call(Duration.ZERO, Lease::token))
                       .isEqualTo(outer.token());
                   assertThatIllegalStateException()
                       .isThrownBy(lock.write().asLock()::lock)

@@ -82,7 +82,7 @@ class ThreadBoundTest extends Contract {
         .run(
             LONG,
             outer -> {
-              assertThat(baton.fairLock(NAME).call(Duration.ZERO, Lease::token))
+              assertThat((long) baton.fairLock(NAME).call(Duration.ZERO, Lease::token))
                   .isEqualTo(outer.token());
               assertThat(baton.lock(NAME).asLock().tryLock()).isTrue();
             });

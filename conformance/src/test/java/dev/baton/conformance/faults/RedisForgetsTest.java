@@ -82,7 +82,7 @@ class RedisForgetsTest extends SingleServerScenario {
     Lease held = lock.acquire(LONG);
     forget(how);
     assertLost(held, LossReason.FORGOTTEN);
-    assertThat(lock.call(LONG, Lease::token)).isGreaterThan(held.token());
+    assertThat((long) lock.call(LONG, Lease::token)).isGreaterThan(held.token());
   }
 
   @ParameterizedTest
