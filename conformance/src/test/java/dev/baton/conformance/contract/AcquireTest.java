@@ -166,7 +166,7 @@ class AcquireTest extends Contract {
       assertFree(baton.lock("name-" + i));
     }
     assertThat(deployment().fields()).containsExactlyInAnyOrderElementsOf(idle);
-    assertThat(connect().lock("name-0").call(LONG, Lease::token)).isGreaterThan(before);
+    assertThat((long) connect().lock("name-0").call(LONG, Lease::token)).isGreaterThan(before);
   }
 
   @Test
