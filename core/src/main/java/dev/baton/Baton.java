@@ -15,6 +15,7 @@ import dev.baton.id.SnowflakeLayout;
 import dev.baton.limit.LimitOptions;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
+import dev.baton.lock.Bridge;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.DistributedReadWriteLock;
 import dev.baton.lock.DistributedSemaphore;
@@ -195,6 +196,7 @@ public final class Baton implements AutoCloseable {
     private String namespace = "baton";
     private Duration lease = Duration.ofSeconds(10);
     private @Nullable String label;
+    private @Nullable Bridge bridge;
     private int replicas;
     private boolean skipRecovery;
 
@@ -266,6 +268,15 @@ public final class Baton implements AutoCloseable {
     }
 
     /**
+     * For a rolling migration: every {@code lock}, {@code fairLock} and {@code lockAll} also takes
+     * the old library's key, unless its options name another bridge.
+     */
+    public Builder bridge(Bridge bridge) {
+      this.bridge = requireNonNull(bridge, "bridge must not be null");
+      return this;
+    }
+
+    /**
      * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
      * throwaway servers only: after a restart, a failover or a flush it can give a lock two
      * holders.
@@ -292,7 +303,10 @@ public final class Baton implements AutoCloseable {
       Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
       return new Baton(
           new Engine(
-              uri == null ? requireNonNull(connector) : adapter().open(uri), terms, replicas));
+              uri == null ? requireNonNull(connector) : adapter().open(uri),
+              terms,
+              replicas,
+              bridge));
     }
 
     private static Connector.Provider adapter() {

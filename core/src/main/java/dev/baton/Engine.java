@@ -10,9 +10,11 @@ import dev.baton.engine.lock.Jobs;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;
+import dev.baton.lock.Bridge;
 import dev.baton.redis.Connector;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the parts of one client together, and takes them apart in the opposite order. */
 final class Engine {
@@ -24,7 +26,7 @@ final class Engine {
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
   /** Returns once locks can be had. If it throws, it has closed the connector. */
-  Engine(Connector connector, Terms terms, int replicas) {
+  Engine(Connector connector, Terms terms, int replicas, @Nullable Bridge bridge) {
     try {
       teardown.push(connector::close);
       Timing timing = terms.timing();
@@ -47,7 +49,7 @@ final class Engine {
             router.tick(now);
           });
       shards.awaitReady();
-      locks = new Locks(shards, timing, threads);
+      locks = new Locks(shards, router, timing, threads, bridge);
       jobs = new Jobs(locks);
       ids = new Ids(shards, locks, timing, threads);
       teardown.push(ids::close);

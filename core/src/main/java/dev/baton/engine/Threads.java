@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -50,6 +51,12 @@ public final class Threads implements AutoCloseable {
   /** Runs {@code task} once on the clock thread. */
   public Future<?> after(long delayNanos, Runnable task) {
     return clock.schedule(() -> guarded(task), delayNanos, NANOSECONDS);
+  }
+
+  /** Cancels {@code future} on the clock thread, unless it is done in time. */
+  public void cancelAfter(long delayNanos, CompletableFuture<?> future) {
+    Future<?> timer = after(delayNanos, () -> future.cancel(false));
+    var unused = future.whenComplete((value, failure) -> timer.cancel(false));
   }
 
   /** Runs {@code task} on the clock thread until close. */

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** How a lock is held. Immutable: {@code LockOptions.defaults().maxHold(Duration.ofMinutes(1))}. */
 public final class LockOptions {
-  private static final LockOptions DEFAULTS = new LockOptions(null);
+  private static final LockOptions DEFAULTS = new LockOptions(null, null);
 
   private final @Nullable Duration maxHold;
+  private final @Nullable Bridge bridge;
 
-  private LockOptions(@Nullable Duration maxHold) {
+  private LockOptions(@Nullable Duration maxHold, @Nullable Bridge bridge) {
     this.maxHold = maxHold;
+    this.bridge = bridge;
   }
 
   /** A hold that lasts until it is closed, or its process dies. */
@@ -28,11 +30,21 @@ public final class LockOptions {
       throw new IllegalArgumentException(
           "maxHold must be at least 1 ms, but was " + Words.duration(limit));
     }
-    return new LockOptions(limit);
+    return new LockOptions(limit, bridge);
   }
 
   /** The time after which a hold ends by itself, if there is one. */
   public Optional<Duration> maxHold() {
     return Optional.ofNullable(maxHold);
+  }
+
+  /** Returns options under which a hold also has the key of another lock library. */
+  public LockOptions bridge(Bridge bridge) {
+    return new LockOptions(maxHold, requireNonNull(bridge, "bridge must not be null"));
+  }
+
+  /** The bridge that this lock has in place of the builder's, if there is one. */
+  public Optional<Bridge> bridge() {
+    return Optional.ofNullable(bridge);
   }
 }

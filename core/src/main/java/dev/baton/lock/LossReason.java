@@ -9,5 +9,7 @@ public enum LossReason {
   /** Redis no longer had the hold, and did not take it back. */
   FORGOTTEN,
   /** The {@code Baton} was closed. */
-  CLOSED
+  CLOSED,
+  /** The old library's key, taken through a {@link Bridge}, was gone or someone else's. */
+  BRIDGE_LOST
 }

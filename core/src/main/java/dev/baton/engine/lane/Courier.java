@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,10 @@ public final class Courier implements Source {
   public final Route route;
 
   private final Script script;
+
+  /** Takes over a parcel that belongs on another node. Null if all keys lie in one shard. */
+  private final @Nullable BiConsumer<Parcel, Address> moved;
+
   private Deque<Parcel> queue = new ArrayDeque<>();
   private boolean grewLarge;
   private boolean closed;
@@ -44,7 +49,15 @@ public final class Courier implements Source {
 
   public Courier(Router router, int shard, Script script) {
     this.script = script;
+    this.moved = null;
     this.route = router.route(shard, this);
+  }
+
+  /** For keys in any slot of one node of a Cluster. They go one to a call. */
+  Courier(Router router, Address node, Script script, BiConsumer<Parcel, Address> moved) {
+    this.script = script;
+    this.moved = moved;
+    this.route = router.sideRoute(node, this);
   }
 
   public void send(Parcel parcel, Effort effort) {
@@ -123,7 +136,7 @@ public final class Courier implements Source {
     List<Parcel> parcels = new ArrayList<>();
     boolean more;
     synchronized (this) {
-      int most = System.nanoTime() - oneByOneUntilNanos < 0 ? 1 : MOST_OPERATIONS;
+      int most = moved != null || System.nanoTime() - oneByOneUntilNanos < 0 ? 1 : MOST_OPERATIONS;
       for (int bytes = 0; parcels.size() < most && bytes < MOST_BYTES && !queue.isEmpty(); ) {
         Parcel parcel = queue.removeFirst();
         if (!parcel.answer.isDone()) {
@@ -145,12 +158,14 @@ public final class Courier implements Source {
 
   @Override
   public void refused(BatonException cause) {
-    List<Parcel> waiting;
-    synchronized (this) {
-      waiting = List.copyOf(queue);
-      queue.clear();
-    }
-    waiting.forEach(parcel -> parcel.answer.completeExceptionally(cause));
+    takeBack().forEach(parcel -> parcel.answer.completeExceptionally(cause));
+  }
+
+  /** Removes the parcels that have yet to leave. */
+  synchronized List<Parcel> takeBack() {
+    List<Parcel> waiting = List.copyOf(queue);
+    queue.clear();
+    return waiting;
   }
 
   @Override
@@ -212,6 +227,12 @@ public final class Courier implements Source {
     public void rejected(ErrorReply error, BatonException cause) {
       if (!(cause instanceof RedisUnavailableException)) {
         parcels.forEach(parcel -> parcel.answer.completeExceptionally(cause));
+        return;
+      }
+      Address owner = Failures.movedTo(route.node(), error);
+      if (moved != null && owner != null) {
+        route.succeeded(); // Nothing is wrong with this node.
+        moved.accept(parcels.get(0), owner);
         return;
       }
       if (error.text().startsWith("TRYAGAIN")) {

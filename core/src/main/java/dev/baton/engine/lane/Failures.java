@@ -22,6 +22,7 @@ final class Failures {
       Pattern.compile("\\bNOPERM\\b|ACL failure|user executing the script can't");
 
   private static final Pattern ASK = Pattern.compile("ASK \\d+ (.*):(\\d+)");
+  private static final Pattern MOVED = Pattern.compile("MOVED \\d+ (.*):(\\d+)");
 
   private Failures() {}
 
@@ -56,8 +57,16 @@ final class Failures {
 
   /** The node to which a slot on the move has sent one call, if that is what the error says. */
   static @Nullable Address askedTo(Address node, ErrorReply reply) {
-    Matcher ask = ASK.matcher(reply.text());
-    return ask.matches() ? Ballot.seenFrom(node, ask.group(1), ask.group(2)) : null;
+    return target(node, ASK.matcher(reply.text()));
+  }
+
+  /** The node that now has the slot, if that is what the error says. */
+  static @Nullable Address movedTo(Address node, ErrorReply reply) {
+    return target(node, MOVED.matcher(reply.text()));
+  }
+
+  private static @Nullable Address target(Address node, Matcher error) {
+    return error.matches() ? Ballot.seenFrom(node, error.group(1), error.group(2)) : null;
   }
 
   private static String rootCause(Throwable failure) {

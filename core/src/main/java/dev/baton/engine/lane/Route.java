@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.redis.Address;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Joins one {@link Source} to whichever lane serves its shard, and paces it after a failure. */
@@ -30,12 +32,12 @@ public final class Route {
   final AtomicBoolean queued = new AtomicBoolean();
 
   private final Router router;
-  private final int shard;
+  private final Supplier<Lane> lane;
   private volatile @Nullable Trouble trouble;
 
-  Route(Router router, int shard, Source source) {
+  Route(Router router, Supplier<Lane> lane, Source source) {
     this.router = router;
-    this.shard = shard;
+    this.lane = lane;
     this.source = source;
   }
 
@@ -43,8 +45,12 @@ public final class Route {
   public void send(Effort effort) {
     Trouble trouble = this.trouble;
     if (trouble == null || System.nanoTime() - trouble.retryNanos >= 0) {
-      router.laneOf(shard).offer(this, effort);
+      lane.get().offer(this, effort);
     }
+  }
+
+  Address node() {
+    return lane.get().node;
   }
 
   /** For how long every attempt has failed. */
@@ -57,8 +63,7 @@ public final class Route {
   public RedisUnavailableException unavailable(String what) {
     BatonException cause = latestFailure();
     return cause == null
-        ? new RedisUnavailableException(
-            what + ": Redis at " + router.laneOf(shard).node + " did not answer in time")
+        ? new RedisUnavailableException(what + ": Redis at " + node() + " did not answer in time")
         : new RedisUnavailableException(what + ": " + cause.getMessage(), cause);
   }
 

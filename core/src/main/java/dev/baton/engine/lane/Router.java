@@ -39,6 +39,7 @@ public final class Router implements AutoCloseable {
   private final AtomicReferenceArray<@Nullable Lane> laneOfShard =
       new AtomicReferenceArray<>(Slots.SHARDS);
   private final List<Route> routes = new CopyOnWriteArrayList<>();
+  private final Map<Route, Lane> sideLanes = new ConcurrentHashMap<>();
   private final Thread watcher = Threads.daemon("watch", this::watch);
 
   private @Nullable Witness witness;
@@ -133,9 +134,30 @@ public final class Router implements AutoCloseable {
   }
 
   public Route route(int shard, Source source) {
-    Route route = new Route(this, shard, source);
+    Route route = new Route(this, () -> laneOf(shard), source);
     routes.add(route);
     return route;
+  }
+
+  /** A route to one node, on a lane of its own. After a failure, only its source retries it. */
+  Route sideRoute(Address node, Source source) {
+    Lane lane = new Lane(node, null, connector, timing, threads);
+    Route route = new Route(this, () -> lane, source);
+    sideLanes.put(route, lane);
+    lane.start();
+    if (closed) {
+      closeSideLanes();
+    }
+    return route;
+  }
+
+  private void closeSideLanes() {
+    sideLanes.keySet().forEach(route -> route.source.routerClosed());
+    sideLanes.values().forEach(Lane::close);
+  }
+
+  boolean isCluster() {
+    return cluster;
   }
 
   Lane laneOf(int shard) {
@@ -200,12 +222,14 @@ public final class Router implements AutoCloseable {
   public void tick(long now) {
     routes.forEach(Route::tick);
     lanes.values().forEach(lane -> lane.tick(now));
+    sideLanes.values().forEach(lane -> lane.tick(now));
   }
 
   @Override
   public void close() {
     closed = true;
     routes.forEach(route -> route.source.routerClosed());
+    closeSideLanes();
     watcher.interrupt();
     if (witness != null) {
       witness.close();

@@ -41,7 +41,7 @@ final class AllLocks extends Styles {
     }
   }
 
-  private static long left(long waitNanos, long startNanos) {
+  static long left(long waitNanos, long startNanos) {
     return waitNanos == Wait.ENDLESS_NANOS
         ? waitNanos
         : Math.max(0, startNanos + waitNanos - System.nanoTime());

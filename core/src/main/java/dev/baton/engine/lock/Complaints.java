@@ -46,6 +46,7 @@ final class Complaints {
           case EXPIRED -> "Redis confirmed no heartbeat in time";
           case MAX_HOLD -> "it reached its maxHold of " + Words.nanos(hold.demand.maxHoldNanos);
           case FORGOTTEN -> "Redis no longer had it";
+          case BRIDGE_LOST -> "the old library's key was gone, or someone else's";
           case CLOSED -> "Baton was closed";
         };
     return new LeaseLostException(

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Forwarder;
+import dev.baton.engine.lane.Router;
 import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Demand.Kind;
 import dev.baton.engine.table.Shards;
+import dev.baton.lock.Bridge;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.DistributedReadWriteLock;
 import dev.baton.lock.DistributedSemaphore;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The locks of one Baton, and what they share. */
 public final class Locks {
@@ -28,14 +32,24 @@ public final class Locks {
   final Shards shards;
   final Timing timing;
   final Threads threads;
+  final Forwarder oldKeys;
+
+  private final @Nullable Bridge defaultBridge;
 
   // Not a ThreadLocal, since the holds of a thread have to be found after it has died.
   private final Map<Thread, ThreadHolds> holdsByThread = new ConcurrentHashMap<>();
 
-  public Locks(Shards shards, Timing timing, Threads threads) {
+  public Locks(
+      Shards shards,
+      Router router,
+      Timing timing,
+      Threads threads,
+      @Nullable Bridge defaultBridge) {
     this.shards = shards;
     this.timing = timing;
     this.threads = threads;
+    this.oldKeys = new Forwarder(router, OldKey.SCRIPT, timing, threads);
+    this.defaultBridge = defaultBridge;
     threads.every(timing.pollNanos(), this::freeHoldsOfDeadThreads);
   }
 
@@ -45,7 +59,8 @@ public final class Locks {
             .maxHold()
             .map(limit -> Inputs.nanos("maxHold", limit))
             .orElse(0L);
-    return of(Demand.exclusive(name, fair, maxHoldNanos));
+    Demand demand = Demand.exclusive(name, fair, maxHoldNanos);
+    return new TableLock(this, demand, options.bridge().orElse(defaultBridge));
   }
 
   public DistributedLock of(Demand demand) {
@@ -60,7 +75,7 @@ public final class Locks {
         MOST_NAMES);
     Map<String, TableLock> sorted = new TreeMap<>();
     for (String name : names) {
-      TableLock lock = new TableLock(this, Demand.exclusive(name, false, 0));
+      TableLock lock = new TableLock(this, Demand.exclusive(name, false, 0), defaultBridge);
       sorted.put(name, lock);
     }
     return new AllLocks(List.copyOf(sorted.values()));

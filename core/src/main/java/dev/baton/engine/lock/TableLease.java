@@ -9,6 +9,7 @@ import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Hold;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.engine.table.Shard;
+import dev.baton.lock.Bridge;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
 import java.lang.System.Logger.Level;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class TableLease implements Lease, Hold.Listener {
   final Shard shard;
   final Hold hold;
+  final @Nullable OldKey oldKey;
 
   /** The thread that waits for the grant, if one does. */
   volatile @Nullable Thread blocked;
@@ -39,10 +41,11 @@ final class TableLease implements Lease, Hold.Listener {
   private @Nullable Future<?> maxHoldTimer;
   private boolean closed;
 
-  TableLease(Threads threads, Shard shard, Demand demand) {
-    this.threads = threads;
-    this.shard = shard;
+  TableLease(Locks locks, Demand demand, @Nullable Bridge bridge) {
+    this.threads = locks.threads;
+    this.shard = locks.shards.of(demand.name);
     this.hold = new Hold(demand, this);
+    this.oldKey = bridge == null ? null : new OldKey(locks, shard.table, hold, bridge);
   }
 
   /** Runs {@code waker} once, when the wait or the release in progress has ended. */
@@ -100,7 +103,28 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public boolean isHeld() {
+    checkOldKey();
     return shard.table.isHeld(hold);
+  }
+
+  private void checkOldKey() {
+    if (oldKey != null) {
+      oldKey.check();
+    }
+  }
+
+  @Override
+  public boolean lingers() {
+    return oldKey != null;
+  }
+
+  @Override
+  public void tidyUp(Runnable done) {
+    if (oldKey == null) {
+      done.run();
+    } else {
+      oldKey.release(done);
+    }
   }
 
   @Override
@@ -146,12 +170,12 @@ final class TableLease implements Lease, Hold.Listener {
           () -> {
             tell(listener);
             if (untold.decrementAndGet() == 0) {
-              told.run();
+              tidyUp(told);
             }
           });
     }
     if (toTell.isEmpty()) {
-      told.run();
+      tidyUp(told);
     }
   }
 
@@ -213,6 +237,7 @@ final class TableLease implements Lease, Hold.Listener {
     if (timer != null) {
       timer.cancel(false);
     }
+    checkOldKey();
     shard.table.release(hold, effort);
     return true;
   }

@@ -3,6 +3,7 @@ package dev.baton.engine.lock;
 import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Demand.Kind;
 import dev.baton.engine.table.Hold;
+import dev.baton.lock.Bridge;
 import dev.baton.lock.Lease;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,16 @@ class TableLock extends Styles {
   final Locks locks;
   final Demand demand;
 
+  private final @Nullable Bridge bridge;
+
   TableLock(Locks locks, Demand demand) {
+    this(locks, demand, null);
+  }
+
+  TableLock(Locks locks, Demand demand, @Nullable Bridge bridge) {
     this.locks = locks;
     this.demand = demand;
+    this.bridge = bridge;
   }
 
   @Override
@@ -41,16 +49,20 @@ class TableLock extends Styles {
 
   /** {@code beside} is a hold of this client that lets the new one pass the queue. */
   final @Nullable Lease await(long waitNanos, Manner manner, @Nullable Hold beside) {
-    return newWait(waitNanos, beside).block(manner);
+    return bridge != null
+        ? new BridgedWait(locks, demand, bridge, waitNanos).block(manner)
+        : newWait(waitNanos, beside).block(manner);
   }
 
   @Override
   final CompletableFuture<Lease> takeAsync(long waitNanos) {
-    return newWait(waitNanos, null).future();
+    return bridge != null
+        ? new BridgedWait(locks, demand, bridge, waitNanos).future()
+        : newWait(waitNanos, null).future();
   }
 
   private Wait newWait(long waitNanos, @Nullable Hold beside) {
-    TableLease lease = new TableLease(locks.threads, locks.shards.of(demand.name), demand);
+    TableLease lease = new TableLease(locks, demand, null);
     lease.hold.passQueueBeside(beside);
     return new Wait(locks, lease, waitNanos);
   }

@@ -51,6 +51,16 @@ public final class Hold {
     /** A hint that the hold is next, behind holders that have been quick. */
     default void standBy() {}
 
+    /** Whether it needs {@link #tidyUp} before the lock passes on. Asked inside the monitor. */
+    default boolean lingers() {
+      return false;
+    }
+
+    /** The hold is CLOSING. Its place in Redis is kept until {@code done} is run. */
+    default void tidyUp(Runnable done) {
+      done.run();
+    }
+
     /** The hold is LOST. Its place in Redis is kept until {@code told} is run, or expires. */
     void lost(Runnable told);
   }

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * I2. A line with nobody in it has no place: a grant that nobody awaits is given back.
  * I3. A turn ends after TURN_NANOS or 1,023 hand-overs, so other processes are served and a token
  *     never reaches the next stamp's.
- * I4. A lost hold keeps its place until its holder has been told.
+ * I4. A lost hold keeps its place until its holder has been told, and one that lingers until
+ *     it has tidied up.
  */
 final class Ledger {
   static final int MOST_WAITERS = 100_000;
@@ -149,7 +150,13 @@ final class Ledger {
     Place place = requireNonNull(line.place);
     hold.line = null;
     line.holder = null;
-    if (line.first != null
+    if (hold.listener.lingers()) {
+      hold.state = State.CLOSING;
+      place.closer = hold;
+      place.line = null;
+      rejoin(line, place.demand);
+      effect(() -> hold.listener.tidyUp(() -> told.accept(place)));
+    } else if (line.first != null
         && now - place.turnEndNanos < 0
         && place.handOvers + 1 < TOKENS_PER_STAMP) {
       hold.state = State.CLOSED;

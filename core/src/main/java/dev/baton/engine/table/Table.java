@@ -175,6 +175,16 @@ public final class Table implements Source {
         });
   }
 
+  /** Ends a hold for a reason that lies outside the table, unless it has ended already. */
+  public void lose(Hold hold, LossReason reason) {
+    event(
+        Effort.POST,
+        now -> {
+          endIfOverdue(hold, now);
+          ledger.lose(hold, reason);
+        });
+  }
+
   /** Answers without the monitor while all is well. A "no" is final, so it goes on record. */
   public boolean isHeld(Hold hold) {
     if (hold.state == Hold.State.HELD) {
