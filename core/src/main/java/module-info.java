@@ -3,6 +3,7 @@ module dev.baton {
   requires transitive org.jspecify;
 
   exports dev.baton;
+  exports dev.baton.cache;
   exports dev.baton.id;
   exports dev.baton.limit;
   exports dev.baton.lock;

@@ -2,6 +2,8 @@ package dev.baton;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.cache.Cache;
+import dev.baton.cache.Codec;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Timing;
 import dev.baton.engine.Words;
@@ -173,6 +175,11 @@ public final class Baton implements AutoCloseable {
 
   public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
     return engine.limits.limiter(name, options, rates);
+  }
+
+  /** A cache whose values expire {@code ttl} after they are written: from 1 ms to 366 days. */
+  public <V> Cache<V> cache(String name, Codec<V> codec, Duration ttl) {
+    return engine.caches.cache(name, codec, ttl);
   }
 
   /**

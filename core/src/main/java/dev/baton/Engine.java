@@ -2,6 +2,7 @@ package dev.baton;
 
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.engine.cache.Caches;
 import dev.baton.engine.id.Ids;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
@@ -22,6 +23,7 @@ final class Engine {
   final Jobs jobs;
   final Ids ids;
   final Limits limits;
+  final Caches caches;
 
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
@@ -54,6 +56,7 @@ final class Engine {
       ids = new Ids(shards, locks, timing, threads);
       teardown.push(ids::close);
       limits = new Limits(router, terms.namespace(), shards.count(), threads);
+      caches = new Caches(router, terms.namespace(), shards.count(), locks);
     } catch (RuntimeException | Error e) {
       close();
       throw e;

@@ -17,6 +17,7 @@ record Plan(long seed, List<Workload> workloads, boolean skipRecovery, boolean h
             new LockWorkload(),
             new SharedLockWorkload(),
             new CoordinationWorkload(),
+            new CacheWorkload(),
             new IdWorkload()),
         false,
         true);

@@ -40,6 +40,19 @@ class CheckerTest {
   }
 
   @Test
+  void aStaleReadIsCaughtUnlessRedisMayHaveLostTheEvict() {
+    Event evict = new Event(CacheWorkload.EVICTS, CacheWorkload.KEY, "one", 10, 20, 2, 1);
+    Event racing = new Event(CacheWorkload.READS, CacheWorkload.KEY, "two", 15, 25, 1, 1);
+    Event fresh = new Event(CacheWorkload.READS, CacheWorkload.KEY, "two", 30, 35, 2, 1);
+    Event stale = new Event(CacheWorkload.READS, CacheWorkload.KEY, "two", 40, 45, 1, 1);
+    List<Event> events = List.of(evict, racing, fresh, stale);
+    History.Calm cut = new History.Calm("fault 1 [connections cut]", 50, Set.of());
+    History.Calm failover = new History.Calm("fault 2 [failover, planned]", 60, Set.of());
+    assertThat(CacheWorkload.staleReads(new History(events, List.of(cut, failover)))).hasSize(1);
+    assertThat(CacheWorkload.staleReads(new History(events, List.of(failover)))).isEmpty();
+  }
+
+  @Test
   void runsOfIdsMayTouchButNotOverlap() {
     Event first = new Event(IdWorkload.IDS, "counter", "one", 0, 0, 1, 10);
     Event next = new Event(IdWorkload.IDS, "counter", "two", 0, 0, 11, 5);

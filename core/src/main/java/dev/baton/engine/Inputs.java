@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The checks on what users pass in. */
 public final class Inputs {
-  private static final int LONGEST_NAME_BYTES = 1024;
+  public static final int LONGEST_NAME_BYTES = 1024;
 
   /** As good as for ever, and far from overflowing when added to a clock. */
   public static final Duration FOREVER = Duration.ofDays(36_500);
@@ -22,13 +22,18 @@ public final class Inputs {
     if (name.isEmpty()) {
       throw new IllegalArgumentException(what + " must not be empty");
     }
-    byte[] bytes = name.getBytes(UTF_8);
+    byte[] bytes = utf8(what, name);
     if (bytes.length > LONGEST_NAME_BYTES) {
       throw new IllegalArgumentException(
           what + " must be at most 1024 bytes (1 KiB) of UTF-8, but was " + bytes.length);
     }
-    // Encoding turns half a surrogate pair into "?", which would make two names one.
-    if (!new String(bytes, UTF_8).equals(name)) {
+    return bytes;
+  }
+
+  public static byte[] utf8(String what, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    // Encoding turns half a surrogate pair into "?", which would make two texts one.
+    if (!new String(bytes, UTF_8).equals(text)) {
       throw new IllegalArgumentException(
           what + " is not valid Unicode: it has an unpaired surrogate");
     }

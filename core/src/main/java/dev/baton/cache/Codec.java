@@ -1,0 +1,57 @@
+package dev.baton.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.engine.Inputs;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.function.Function;
+
+/** Turns values into bytes and back. It runs on callers' threads, and never sees or gives null. */
+public interface Codec<V> {
+  byte[] encode(V value);
+
+  /** The array is the codec's to keep. */
+  V decode(byte[] bytes);
+
+  static <V> Codec<V> of(Function<V, byte[]> encoder, Function<byte[], V> decoder) {
+    requireNonNull(encoder, "encoder must not be null");
+    requireNonNull(decoder, "decoder must not be null");
+    return new Codec<>() {
+      @Override
+      public byte[] encode(V value) {
+        return encoder.apply(value);
+      }
+
+      @Override
+      public V decode(byte[] bytes) {
+        return decoder.apply(bytes);
+      }
+    };
+  }
+
+  static Codec<byte[]> bytes() {
+    return of(value -> value, bytes -> bytes);
+  }
+
+  /** UTF-8. What is not valid Unicode is refused, in both directions, and never replaced. */
+  static Codec<String> text() {
+    return of(value -> Inputs.utf8("value", value), Codec::decodeText);
+  }
+
+  /** A codec for a type that can be written as this one, such as a record as JSON text. */
+  default <T> Codec<T> map(Function<T, V> write, Function<V, T> read) {
+    requireNonNull(write, "write must not be null");
+    requireNonNull(read, "read must not be null");
+    return of(value -> encode(write.apply(value)), bytes -> read.apply(decode(bytes)));
+  }
+
+  private static String decodeText(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException("the cached value is not UTF-8 text", e);
+    }
+  }
+}

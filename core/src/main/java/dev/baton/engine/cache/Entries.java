@@ -1,0 +1,189 @@
+package dev.baton.engine.cache;
+
+import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Futures;
+import dev.baton.engine.Threads;
+import dev.baton.engine.Timing;
+import dev.baton.engine.Words;
+import dev.baton.engine.lane.Courier;
+import dev.baton.engine.lane.Keyspace;
+import dev.baton.engine.lane.Parcel;
+import dev.baton.engine.lane.Route.Effort;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One cache's entries in Redis, as bytes: the operations of cache.lua. */
+final class Entries {
+  private static final Duration MARKER_LIFE = Duration.ofMinutes(10);
+  private static final byte[] NONE = {};
+
+  /** One outcome of cache.lua, and the value or the marker that follows it. */
+  static final class Answer {
+    private final byte outcome;
+    final byte[] data;
+
+    private Answer(ByteBuffer in) {
+      outcome = in.get(0);
+      data = new byte[in.limit() - 1];
+      in.get(1, data);
+    }
+
+    boolean isHit() {
+      return outcome == 'h';
+    }
+
+    private boolean isDone() {
+      return outcome == 'd';
+    }
+
+    private boolean isPutOff() {
+      return outcome == 'l';
+    }
+  }
+
+  final String name;
+
+  private final Keyspace.Family keys;
+  private final Duration ttl;
+  private final String what;
+
+  Entries(Keyspace.Family keys, String name, Duration ttl) {
+    this.keys = keys;
+    this.name = name;
+    this.ttl = ttl;
+    this.what = "no answer from cache " + Words.quoted(name);
+  }
+
+  byte @Nullable [] get(String key) {
+    Answer answer = run(new Request(key, 'g', ttl, NONE, NONE));
+    return answer.isHit() ? answer.data : null;
+  }
+
+  Map<String, byte[]> getAll(Collection<String> wanted) {
+    Map<String, byte[]> found = new HashMap<>();
+    runAll(wanted.stream().map(key -> new Request(key, 'g', ttl, NONE, NONE)).toList())
+        .forEach(
+            (key, answer) -> {
+              if (answer.isHit()) {
+                found.put(key, answer.data);
+              }
+            });
+    return found;
+  }
+
+  void putAll(Map<String, byte[]> values) {
+    List<Request> puts = new ArrayList<>();
+    values.forEach((key, value) -> puts.add(new Request(key, 'p', ttl, NONE, value)));
+    if (!runAll(puts).values().stream().allMatch(Answer::isDone)) {
+      throw new RedisUnavailableException(
+          "could not put into cache " + Words.quoted(name) + ": Redis is out of memory");
+    }
+  }
+
+  void evictAll(Collection<String> unwanted) {
+    runAll(unwanted.stream().map(key -> new Request(key, 'e', ttl, NONE, NONE)).toList());
+  }
+
+  /** The value if there is one by now, and otherwise the marker that was left in its place. */
+  Answer begin(String key, long token) {
+    return run(
+        new Request(key, 'b', MARKER_LIFE, NONE, ByteBuffer.allocate(8).putLong(token).array()));
+  }
+
+  /** Returns whether the value is known to have replaced that marker. */
+  boolean store(String key, byte[] marker, byte[] value) {
+    try {
+      return run(new Request(key, 's', ttl, marker, value)).isDone();
+    } catch (RedisUnavailableException e) {
+      return false; // The caller has its value, and the next one can load again.
+    }
+  }
+
+  /** Removes the marker of a load that has failed, without waiting or hiding that failure. */
+  void abandon(String key, byte[] marker) {
+    Request request = new Request(key, 'a', ttl, marker, NONE);
+    try {
+      request.courier.send(request.parcel(), Effort.WRITE);
+    } catch (BatonException | IllegalStateException e) {
+      Threads.LOG.log(Level.DEBUG, "A failed load's marker is left to expire", e);
+    }
+  }
+
+  private Answer run(Request request) {
+    Answer answer;
+    do {
+      answer = new Answer(request.courier.run(request.parcel(), Timing.PATIENCE_NANOS, what));
+    } while (answer.isPutOff());
+    return answer;
+  }
+
+  private Map<String, Answer> runAll(List<Request> requests) {
+    if (requests.size() == 1) {
+      return Map.of(requests.get(0).key, run(requests.get(0)));
+    }
+    Map<String, Answer> answers = new HashMap<>();
+    for (List<Request> left = requests; !left.isEmpty(); ) {
+      runTogether(left, answers);
+      left = left.stream().filter(request -> !answers.containsKey(request.key)).toList();
+    }
+    return answers;
+  }
+
+  /** Adds the answers that Redis has not put off. It waits for as long as answers keep coming. */
+  private void runTogether(List<Request> requests, Map<String, Answer> answers) {
+    List<Parcel> parcels = requests.stream().map(Request::parcel).toList();
+    try {
+      for (int i = 0; i < parcels.size(); i++) {
+        requests.get(i).courier.send(parcels.get(i), Effort.POST);
+      }
+      for (int i = 0; i < parcels.size(); i++) {
+        Request request = requests.get(i);
+        Parcel parcel = parcels.get(i);
+        if (!Futures.endsBy(parcel.answer, System.nanoTime() + Timing.PATIENCE_NANOS)) {
+          request.courier.giveUp(parcel);
+        }
+        Answer answer = new Answer(request.courier.result(parcel, what));
+        if (!answer.isPutOff()) {
+          answers.put(request.key, answer);
+        }
+      }
+    } finally {
+      // A call that has thrown must not go on writing.
+      parcels.forEach(parcel -> parcel.answer.cancel(false));
+    }
+  }
+
+  /** One operation on a key that has been checked. */
+  private final class Request {
+    final String key;
+    final Courier courier;
+    private final byte[] redisKey;
+    private final byte[] operation;
+
+    Request(String key, char verb, Duration life, byte[] marker, byte[] data) {
+      this.key = key;
+      this.redisKey = keys.key(key);
+      this.courier = keys.courier(key);
+      this.operation =
+          ByteBuffer.allocate(9 + marker.length + data.length)
+              .put((byte) verb)
+              .putDouble((double) life.toMillis())
+              .put(marker)
+              .put(data)
+              .array();
+    }
+
+    Parcel parcel() {
+      // A put that ran twice could undo an evict in between.
+      return new Parcel(redisKey, operation, operation[0] != 'p');
+    }
+  }
+}
