@@ -73,7 +73,7 @@ class ReadWriteTest extends Contract {
     DistributedReadWriteLock rival = connect().readWriteLock(NAME);
     Lock write = lock.write().asLock();
     Lock read = lock.read().asLock();
-    write.lock();
+    assertThat(write.tryLock()).isTrue();
     CompletableFuture<Lease> next = enqueue(rival.write());
     assertThat(read.tryLock()).isTrue();
     write.unlock();

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Detour implements AutoCloseable {
   private final Connector connector;
   private final Duration timeout;
-  private volatile @Nullable Link link;
+  private final SideLine<Link> line = new SideLine<>(Link::close);
+  private @Nullable Address lastImporter;
   private long restUntilNanos = System.nanoTime();
-  private volatile boolean closed;
 
   Detour(Connector connector, Duration timeout) {
     this.connector = connector;
@@ -25,39 +25,24 @@ final class Detour implements AutoCloseable {
     if (System.nanoTime() - restUntilNanos < 0) {
       throw new ErrorReply("ASK led to " + importer + ", which does not answer");
     }
+    if (!importer.equals(lastImporter)) {
+      line.hangUp();
+      lastImporter = importer;
+    }
     try {
-      Link open = link;
-      if (open == null || !open.node.equals(importer)) {
-        hangUp();
-        open = Link.open(connector, importer, timeout);
-        link = open;
-      }
-      return open.callImporting(call, timeout);
+      return line.get(() -> Link.open(connector, importer, timeout)).callImporting(call, timeout);
     } catch (ErrorReply error) {
       throw error;
     } catch (IOException e) {
       // Each time-out holds up the heartbeats of the lane's other shards.
       restUntilNanos = System.nanoTime() + 3 * timeout.toNanos();
-      hangUp();
+      line.hangUp();
       throw e;
-    } finally {
-      if (closed) {
-        hangUp();
-      }
-    }
-  }
-
-  private void hangUp() {
-    Link open = link;
-    link = null;
-    if (open != null) {
-      open.close();
     }
   }
 
   @Override
   public void close() {
-    closed = true;
-    hangUp();
+    line.close();
   }
 }

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The witness behind a plain endpoint: a primary whose write reaches all its replicas has not been
@@ -21,7 +20,7 @@ final class Replicas implements Witness {
   private final int count;
   private final Duration timeout;
   private final Runnable redial;
-  private volatile @Nullable Link link;
+  private final SideLine<Link> line = new SideLine<>(Link::close);
 
   /** {@code redial} is run after a failure, since the endpoint may lead elsewhere by now. */
   Replicas(Connector connector, Address endpoint, int count, Timing timing, Runnable redial) {
@@ -39,8 +38,7 @@ final class Replicas implements Witness {
     }
     boolean confirmed = false;
     try {
-      Link open = link == null ? Link.open(connector, endpoint, Router.DIAL_TIMEOUT) : link;
-      link = open;
+      Link open = line.get(() -> Link.open(connector, endpoint, Router.DIAL_TIMEOUT));
 
       for (Beat beat : beats) {
         open.write(List.of(beat.probe()));
@@ -60,7 +58,7 @@ final class Replicas implements Witness {
       throw Failures.explain(endpoint, e);
     } finally {
       if (!confirmed) {
-        close();
+        line.hangUp();
         redial.run();
       }
     }
@@ -68,10 +66,6 @@ final class Replicas implements Witness {
 
   @Override
   public void close() {
-    Link open = link;
-    link = null;
-    if (open != null) {
-      open.close();
-    }
+    line.close();
   }
 }

@@ -21,8 +21,7 @@ final class Voter implements AutoCloseable {
   volatile long latestNanos;
   volatile @Nullable BatonException failure;
 
-  private volatile @Nullable Connection connection;
-  private volatile boolean closed;
+  private final SideLine<Connection> line = new SideLine<>(Connection::close);
 
   Voter(Address address, Connector connector) {
     this.address = address;
@@ -33,14 +32,12 @@ final class Voter implements AutoCloseable {
   @Nullable Ballot ask(Duration timeout) {
     String master = connector.sentinelMaster();
     try {
-      Connection open = connection;
-      if (open == null) {
-        open =
-            master == null
-                ? connector.connect(address, timeout)
-                : connector.connectToSentinel(address, timeout);
-        connection = open;
-      }
+      Connection open =
+          line.get(
+              () ->
+                  master == null
+                      ? connector.connect(address, timeout)
+                      : connector.connectToSentinel(address, timeout));
       Ballot ballot =
           master == null
               ? Ballot.ofClusterNode(open, address, timeout)
@@ -51,26 +48,13 @@ final class Voter implements AutoCloseable {
       return ballot;
     } catch (IOException | RuntimeException | Error e) {
       failure = Failures.explain(address, e);
-      hangUp();
+      line.hangUp();
       return null;
-    } finally {
-      if (closed) {
-        hangUp();
-      }
-    }
-  }
-
-  private void hangUp() {
-    Connection open = connection;
-    connection = null;
-    if (open != null) {
-      open.close();
     }
   }
 
   @Override
   public void close() {
-    closed = true;
-    hangUp();
+    line.close();
   }
 }

@@ -1,5 +1,9 @@
 package dev.baton.engine.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.lock.LossReason;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,5 +43,38 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
       notices.add(new Notice(kind, request, stamp, data));
     }
     return notices;
+  }
+
+  /** Tells whom it concerns. */
+  void deliver(Session session, Ledger ledger, Errands errands, long now) {
+
+    switch (kind) {
+      case GRANTED -> {
+        session.highestStamp = Math.max(session.highestStamp, stamp);
+        long latestStart = session.localNanos(stamp) + session.timing.marginNanos() / 2;
+        ledger.granted(request, stamp, latestStart, now);
+      }
+      case BUSY -> {
+        long heldNanos = session.ageNanos(stamp);
+        int waiting = data.getInt();
+        String holder = UTF_8.decode(data).toString();
+        ledger.refuse(request, new Refusal.Busy(holder, heldNanos, waiting));
+      }
+      case RECOVERING -> {
+        ledger.refuse(request, new Refusal.Recovering(session.recoveryLeftNanos));
+        errands.resend(request);
+      }
+      case ANSWER -> {
+        if (!errands.answered(request, data, session.term, now)) {
+          session.endTerm();
+        }
+      }
+      case MISMATCH -> {
+        String cause = "it is in use with " + stamp + " permits; ask for that many, or resize it";
+        ledger.refuse(request, new Refusal.Failed(new BatonException(cause)));
+      }
+      case FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
+      default -> {}
+    }
   }
 }

@@ -16,7 +16,7 @@ import dev.baton.engine.lane.Beat;
 final class Session {
   static final long NO_IDENTITY = 0;
 
-  private final Timing timing;
+  final Timing timing;
 
   long identity = NO_IDENTITY;
   boolean joining;

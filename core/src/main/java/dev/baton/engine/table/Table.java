@@ -3,7 +3,6 @@ package dev.baton.engine.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
-import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
@@ -40,19 +39,15 @@ public final class Table implements Source {
   final byte[] key;
   final byte[] inbox;
 
-  private final Timing timing;
   private final LongSupplier clock;
   private final Consumer<Effort> sender;
   private final Session session;
   private final Ledger ledger;
   private final Errands errands;
+  private final Pulse pulse;
 
   private Phase phase = Phase.OPEN;
   private @Nullable Heartbeat unwitnessed;
-  private boolean beatDue;
-  private boolean echoDue;
-  private long beatNanos;
-  private long heartbeatNanos;
 
   /** {@code sender} is told whenever {@link #next} has something to give. */
   Table(
@@ -67,12 +62,10 @@ public final class Table implements Source {
     this.needsWitness = needsWitness;
     this.key = (Slots.prefix(terms.namespace(), shard) + "locks").getBytes(UTF_8);
     this.inbox = terms.channel(shard).getBytes(UTF_8);
-    this.timing = terms.timing();
     this.clock = clock;
     this.sender = sender;
-    this.beatNanos = clock.getAsLong();
-    this.heartbeatNanos = beatNanos;
-    this.session = new Session(timing, beatNanos);
+    this.pulse = new Pulse(terms.timing(), clock.getAsLong());
+    this.session = new Session(terms.timing(), clock.getAsLong());
     session.shards = shards;
     session.shardsSettled = shard > 0;
     this.ledger = new Ledger(terms.label(), this::told);
@@ -104,7 +97,8 @@ public final class Table implements Source {
     if (session.identity == Session.NO_IDENTITY) {
       return phase == Phase.OPEN && !session.joining;
     }
-    return phase != Phase.LEFT && (beatDue || ledger.places.hasMail() || errands.hasMail(isOpen()));
+    return phase != Phase.LEFT
+        && (pulse.beatDue || ledger.places.hasMail() || errands.hasMail(isOpen()));
   }
 
   private boolean isOpen() {
@@ -229,10 +223,10 @@ public final class Table implements Source {
       phase = Phase.LEFT;
       return new Batch(this, verb, session.identity, session, false, false, now);
     }
-    boolean beat = beatDue;
-    Batch batch = new Batch(this, Verb.BATCH, session.identity, session, beat, echoDue, now);
-    beatDue = false;
-    echoDue = false;
+    boolean beat = pulse.beatDue;
+    Batch batch = new Batch(this, Verb.BATCH, session.identity, session, beat, pulse.echoDue, now);
+    pulse.beatDue = false;
+    pulse.echoDue = false;
     ledger.places.fill(batch);
     errands.fill(batch, isOpen());
     return beat || !batch.isEmpty() ? batch : null;
@@ -259,7 +253,7 @@ public final class Table implements Source {
           }
           boolean newRound = reply.round() != session.round;
           session.heard(reply, batch.sentNanos, now);
-          apply(reply.notices(), now);
+          reply.notices().forEach(notice -> notice.deliver(session, ledger, errands, now));
           batch.forEach(ledger.places::confirm);
           if (newRound) {
             ledger.places.askAgain();
@@ -307,7 +301,7 @@ public final class Table implements Source {
   }
 
   void examined(Heartbeat heartbeat) {
-    event(Effort.POST, now -> beatDue |= session.witnessedMicros < heartbeat.redisMicros());
+    event(Effort.POST, now -> pulse.beatDue |= session.witnessedMicros < heartbeat.redisMicros());
   }
 
   void unknown(Batch batch) {
@@ -327,7 +321,7 @@ public final class Table implements Source {
           if (isCurrent(batch)) {
             batch.forEach((operation, place) -> ledger.places.repost(place));
             batch.errands.forEach(errands::resend);
-            beatDue = true;
+            pulse.beatDue = true;
             phase = batch.verb.leaves() ? Phase.LEAVING : phase;
           }
         });
@@ -338,44 +332,9 @@ public final class Table implements Source {
         Effort.POST,
         now -> {
           if (identity == session.identity) {
-            apply(notices, now);
+            notices.forEach(notice -> notice.deliver(session, ledger, errands, now));
           }
         });
-  }
-
-  private void apply(List<Notice> notices, long now) {
-    for (Notice notice : notices) {
-      long request = notice.request();
-      switch (notice.kind()) {
-        case Notice.GRANTED -> {
-          session.highestStamp = Math.max(session.highestStamp, notice.stamp());
-          long latestStart = session.localNanos(notice.stamp()) + timing.marginNanos() / 2;
-          ledger.granted(request, notice.stamp(), latestStart, now);
-        }
-        case Notice.BUSY -> {
-          long heldNanos = session.ageNanos(notice.stamp());
-          int waiting = notice.data().getInt();
-          String holder = UTF_8.decode(notice.data()).toString();
-          ledger.refuse(request, new Refusal.Busy(holder, heldNanos, waiting));
-        }
-        case Notice.RECOVERING -> {
-          ledger.refuse(request, new Refusal.Recovering(session.recoveryLeftNanos));
-          errands.resend(request);
-        }
-        case Notice.ANSWER -> {
-          if (!errands.answered(request, notice.data(), session.term, now)) {
-            session.endTerm();
-          }
-        }
-        case Notice.MISMATCH -> {
-          String cause =
-              "it is in use with " + notice.stamp() + " permits; ask for that many, or resize it";
-          ledger.refuse(request, new Refusal.Failed(new BatonException(cause)));
-        }
-        case Notice.FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
-        default -> {}
-      }
-    }
   }
 
   @Override
@@ -396,24 +355,13 @@ public final class Table implements Source {
         Effort.POST,
         now -> {
           boolean expectant = ledger.hasWaiters() || session.recoveryLeftNanos > 0;
-          boolean eager = session.sweeping || (expectant && !listening);
-          boolean heartbeat = now - heartbeatNanos >= timing.heartbeatNanos();
-          long sinceBeat = now - beatNanos + Timing.TICK_NANOS;
-          if (heartbeat || eager || (expectant && sinceBeat >= timing.pollNanos())) {
-            beatDue = true;
-            beatNanos = now;
-          }
-          if (heartbeat) {
-            echoDue = echoes;
-            heartbeatNanos = now;
-          }
+          pulse.tick(now, expectant, session.sweeping || (expectant && !listening), echoes);
           ledger.shrink();
         });
   }
 
   /** How long a recovery has left: 0 if locks can be had now, and -1 if Redis has yet to say. */
   synchronized long nanosUntilReady() {
-
     return session.confirmed ? session.recoveryLeftNanos : -1;
   }
 
@@ -443,7 +391,7 @@ public final class Table implements Source {
         Effort.POST,
         now -> {
           phase = Phase.LEAVING;
-          beatDue = true;
+          pulse.beatDue = true;
         });
   }
 
