@@ -63,6 +63,15 @@ class SemaphoreTest extends Contract {
   }
 
   @Test
+  void unlockingGivesBackThatManyPermits() {
+    DistributedSemaphore semaphore = connect().semaphore(NAME, 4);
+    assertThat(semaphore.asLock().tryLock() && semaphore.permits(3).asLock().tryLock()).isTrue();
+    semaphore.asLock().unlock();
+    assertBusy(semaphore.permits(2));
+    semaphore.permits(3).asLock().unlock();
+  }
+
+  @Test
   void badCountsAreNamed() {
     Baton baton = connect();
     assertThatIllegalArgumentException()

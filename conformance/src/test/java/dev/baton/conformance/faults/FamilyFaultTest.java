@@ -55,6 +55,19 @@ class FamilyFaultTest extends SingleServerScenario {
   }
 
   @Test
+  void afterAFlushHoldersAndNotWaitersSayHowLargeASemaphoreIs() throws Exception {
+    foundNamespace();
+    FaultProxy network = newNetwork();
+    Lease held = open(withRecovery(network.uri(), ROOMY_LEASE)).semaphore(NAME, 1).acquire(LONG);
+    Baton rival = connectWithRecovery(ROOMY_LEASE);
+    network.refuse();
+    redis().command("FLUSHALL");
+    CompletableFuture<Lease> waiter = enqueue(rival.semaphore(NAME, 100));
+    network.heal();
+    assertKeptThenHandedOver(held, waiter, ROOMY_LEASE.plusSeconds(1));
+  }
+
+  @Test
   void aLeaderThatIsCutOffStopsBeforeItsSuccessorStartsAndCampaignsAgain() {
     List<String> log = new CopyOnWriteArrayList<>();
     FaultProxy network = newNetwork();

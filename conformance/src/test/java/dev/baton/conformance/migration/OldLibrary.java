@@ -13,6 +13,7 @@ import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 
 /** The real libraries that an application may be leaving. */
+@SuppressWarnings("ImmutableEnumChecker") // A Bridge is immutable, but carries no annotation.
 enum OldLibrary {
   REDISSON(Bridge.redisson()),
   SPRING_SPIN(Bridge.springIntegration("orders")),

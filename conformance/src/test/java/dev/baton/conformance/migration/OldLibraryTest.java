@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Old and new code, side by side. */
+@SuppressWarnings("LockNotBeforeTry") // Each test shows when the old lock is let go.
 class OldLibraryTest extends SingleServerScenario {
   private Lock oldLock(OldLibrary library, String name) {
     return library.start(redis().port(), this::closeLater).apply(name);

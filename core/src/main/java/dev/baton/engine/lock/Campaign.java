@@ -3,7 +3,9 @@ package dev.baton.engine.lock;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Futures;
 import dev.baton.engine.Threads;
+import dev.baton.engine.Timing;
 import dev.baton.engine.table.Errand;
 import dev.baton.engine.table.Hold;
 import dev.baton.lock.Election;
@@ -63,8 +65,16 @@ final class Campaign implements Election {
         try {
           lead(new Term(next.join(), new CompletableFuture<>(), new CompletableFuture<>()));
         } catch (CompletionException | CancellationException | BatonException e) {
-          Threads.LOG.log(Level.DEBUG, "The campaign for " + lock + " starts again", e);
-          LockSupport.parkNanos(closed ? 0 : lock.locks.timing.pollNanos());
+          boolean refused =
+              e.getCause() != null
+                  && e.getCause().getClass() == BatonException.class
+                  && !lock.locks.shards.of(lock.demand.name).table.isClosed();
+          Threads.LOG.log(
+              refused ? Level.WARNING : Level.DEBUG,
+              "The campaign for " + lock + " starts again",
+              e);
+          Timing timing = lock.locks.timing;
+          LockSupport.parkNanos(closed ? 0 : refused ? timing.marginNanos() : timing.pollNanos());
         }
       }
     } catch (IllegalStateException batonClosed) {
@@ -86,10 +96,11 @@ final class Campaign implements Election {
         if (!failed) {
           current.stop.join();
         }
-        term = null;
+        current.stop.complete(true);
         told(listener::deposed);
       }
     } finally {
+      term = null;
       current.over.complete(true);
     }
     LockSupport.parkNanos(failed ? lock.locks.timing.pollNanos() : 0);
@@ -108,7 +119,7 @@ final class Campaign implements Election {
     try {
       call.run();
       return true;
-    } catch (RuntimeException | Error e) {
+    } catch (Exception | Error e) {
       Threads.LOG.log(Level.WARNING, "The listener of " + lock + " threw", e);
       return false;
     }
@@ -126,7 +137,8 @@ final class Campaign implements Election {
       }
     }
     if (!fromListener) {
-      ending.over.join();
+      // Not for ever: the listener may be waiting for this very thread.
+      Futures.endsBy(ending.over, System.nanoTime() + lock.locks.timing.leaseNanos());
     }
   }
 

@@ -6,6 +6,7 @@ import dev.baton.BatonException;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Errand;
+import dev.baton.engine.table.Errand.Answer;
 import dev.baton.engine.table.Fields;
 import dev.baton.engine.table.Shard;
 import dev.baton.lock.DistributedLock;
@@ -54,25 +55,44 @@ public final class Jobs {
     if (Thread.interrupted()) {
       throw new InterruptedException("interrupted before " + demand);
     }
-    boolean won = claim(shard, demand, scheduledFor);
-    if (won) {
-      locks.of(demand).run(Inputs.FOREVER, body);
+    // By the random half, a claim that is sent twice knows that it has won already.
+    byte[] claim =
+        ByteBuffer.allocate(16)
+            .putDouble((double) scheduledFor.toEpochMilli())
+            .putLong(UUID.randomUUID().getLeastSignificantBits())
+            .array();
+    Answer first = send(shard, demand, claim);
+    if (!isWon(first, claim)) {
+      return false;
     }
-    return won;
+    return locks
+        .of(demand)
+        .call(
+            Inputs.FOREVER,
+            lease -> {
+              // A process that was out of touch meanwhile could not remind Redis of its claim.
+              boolean stands =
+                  shard.table.trusts(first.term(), System.nanoTime())
+                      || isWon(send(shard, demand, claim), claim);
+              if (stands) {
+                body.run(lease);
+              }
+              return stands;
+            });
   }
 
-  private static boolean claim(Shard shard, Demand demand, Instant scheduledFor) {
+  private static Answer send(Shard shard, Demand demand, byte[] claim) {
     byte[] field = Fields.of('o', "job name", demand.name);
-    // By this number, a claim that is sent twice knows that it has won already.
-    byte[] claim =
-        details((double) scheduledFor.toEpochMilli(), UUID.randomUUID().getLeastSignificantBits());
     Errand errand =
         new Errand(
-            'O', field, claim, answer -> new Errand('M', field, details(answer.getDouble(), 0)));
-    return shard.run(errand, "could not claim " + demand).data().equals(ByteBuffer.wrap(claim));
+            'O',
+            field,
+            claim,
+            standing -> new Errand('M', field, ByteBuffer.allocate(16).put(standing).array()));
+    return shard.run(errand, "could not claim " + demand);
   }
 
-  private static byte[] details(double millis, long claimant) {
-    return ByteBuffer.allocate(16).putDouble(millis).putLong(claimant).array();
+  private static boolean isWon(Answer answer, byte[] claim) {
+    return answer.data().equals(ByteBuffer.wrap(claim));
   }
 }

@@ -27,16 +27,17 @@ class TableLock extends Styles {
 
   @Override
   final @Nullable Lease take(long waitNanos, Manner manner) {
+    if (demand.kind == Kind.WRITE && locks.holdsOfThisThread().onlyReads(demand.name)) {
+      throw new IllegalStateException(
+          "cannot upgrade to " + demand + ": this thread holds it for reading");
+    }
     if (!manner.bound()) {
       return await(waitNanos, manner, null);
     }
     ThreadHolds mine = locks.holdsOfThisThread();
     Lease lease = mine.reenter(demand);
     if (lease == null) {
-      if (demand.kind == Kind.WRITE && mine.find(Kind.READ, demand.name) != null) {
-        throw new IllegalStateException(
-            "cannot upgrade to " + demand + ": this thread holds it for reading");
-      }
+
       Lease write = demand.kind == Kind.READ ? mine.find(Kind.WRITE, demand.name) : null;
       lease = await(waitNanos, manner, write instanceof TableLease held ? held.hold : null);
       if (lease == null) {

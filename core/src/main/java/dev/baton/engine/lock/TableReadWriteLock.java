@@ -1,10 +1,10 @@
 package dev.baton.engine.lock;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.baton.LeaseLostException;
 import dev.baton.engine.table.Demand;
 import dev.baton.lock.DistributedReadWriteLock;
 import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
 
 /** Two demands on one queue: a reader weighs one, and a writer the whole capacity. */
 record TableReadWriteLock(TableLock read, TableLock write) implements DistributedReadWriteLock {
@@ -21,7 +21,9 @@ record TableReadWriteLock(TableLock read, TableLock write) implements Distribute
     Lease reading = read.await(0, Manner.TRY_NOW, held.hold);
     try {
       held.ensureHeld();
-      requireNonNull(reading, "Redis no longer has the write lock");
+      if (reading == null) {
+        throw new LeaseLostException("Redis no longer has " + write, LossReason.FORGOTTEN);
+      }
       held.close();
       return reading;
     } catch (RuntimeException e) {

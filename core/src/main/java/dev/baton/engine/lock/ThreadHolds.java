@@ -11,13 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The holds of one thread: for each lock, the lease of every entry, innermost last. */
 final class ThreadHolds {
-  private record Key(Kind kind, String name) {}
+  private record Key(Kind kind, String name, int permits) {}
 
   private Map<Key, List<Lease>> entries = new HashMap<>();
 
   synchronized @Nullable Lease find(Kind kind, String name) {
-    List<Lease> leases = entries.get(new Key(kind, name));
+    List<Lease> leases = entries.get(new Key(kind, name, 0));
     return leases == null ? null : leases.get(leases.size() - 1);
+  }
+
+  boolean onlyReads(String name) {
+    return find(Kind.READ, name) != null && find(Kind.WRITE, name) == null;
   }
 
   /** Enters again and returns the lease, or null if this takes a new one. */
@@ -32,7 +36,8 @@ final class ThreadHolds {
 
   synchronized void enter(Demand demand, Lease lease) {
     entries
-        .computeIfAbsent(new Key(demand.kind, demand.name), key -> new ArrayList<>(1))
+        .computeIfAbsent(
+            new Key(demand.kind, demand.name, demand.permits()), key -> new ArrayList<>(1))
         .add(lease);
   }
 
@@ -41,7 +46,7 @@ final class ThreadHolds {
    * was its last entry: it is to be closed.
    */
   @Nullable Lease exit(Demand demand, @Nullable Lease lease) {
-    Key key = new Key(demand.kind, demand.name);
+    Key key = new Key(demand.kind, demand.name, demand.permits());
     Lease left;
     synchronized (this) {
       List<Lease> leases = entries.getOrDefault(key, List.of());

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 
 /** What a caller asks of the table. The kinds of lock differ only in these values. */
 public final class Demand {
-  private static final int MOST_PERMITS = 100_000;
+  private static final int MOST_PERMITS = 10_000;
 
   /** The capacity of a read-write lock, all of which a writer takes. */
   private static final int ALL_READERS = 1 << 30;
@@ -91,6 +91,11 @@ public final class Demand {
     byte[] pool = Kind.WORKER.field(name);
     byte[] field = ByteBuffer.allocate(pool.length + 4).put(pool).putInt(number).array();
     return new Demand(Kind.WORKER, name, field, 1, 1, 0, false);
+  }
+
+  /** How many permits of a semaphore it asks for, or 0. */
+  public int permits() {
+    return kind == Kind.PERMITS ? weight : 0;
   }
 
   /** Whether it is not released, but stays taken until a margin after its client has left. */

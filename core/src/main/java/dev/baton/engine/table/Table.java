@@ -132,8 +132,12 @@ public final class Table implements Source {
         });
   }
 
+  public synchronized boolean isClosed() {
+    return phase != Phase.OPEN;
+  }
+
   private void ensureNotClosed() {
-    if (phase != Phase.OPEN) {
+    if (isClosed()) {
       throw new IllegalStateException("this Baton is closed");
     }
   }

@@ -81,8 +81,8 @@ local function lockOperation(lockField, operation)
   if kind == 'd' then
     drop(ticket)
   elseif kind == 'c' then
-    capacity = capacity > 0 and capacity or wantedCapacity
-    answer = not reclaim(ticket, weight, stamp, longestHold) and pack(NOTICE, 'f', request, 0)
+    answer = not reclaim(ticket, weight, stamp, longestHold, wantedCapacity)
+      and pack(NOTICE, 'f', request, 0)
   elseif not agrees(ticket, wantedCapacity) then
     answer = pack(NOTICE, 'm', request, capacity)
   else

@@ -61,14 +61,17 @@ end
 
 -- Removes holders that are gone, and returns when the first of the others expires.
 local function pruneHolders()
-  local soonest = NEVER
-  for at = #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
-    local ticket, _, _, expiry = unpacked(HOLDER, holders, at)
+  local soonest, kept, from = NEVER, {}, 1
+  for at = 1, #holders, HOLDER_SIZE do
+    local ticket, weight, _, expiry = unpacked(HOLDER, holders, at)
     if expiry < horizon or not get('c' .. sub(ticket, 1, 8)) then
-      removeHolder(at)
+      kept[#kept + 1], from, used = sub(holders, from, at - 1), at + HOLDER_SIZE, used - weight
     elseif expiry < soonest then
       soonest = expiry
     end
+  end
+  if from > 1 then
+    holders = table.concat(kept) .. sub(holders, from)
   end
   return soonest
 end
@@ -167,15 +170,24 @@ end
 
 -- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose
 -- claims do not fit together, the one with the higher stamp stays.
-local function reclaim(ticket, weight, stamp, longestHold)
+local function reclaim(ticket, weight, stamp, longestHold, itsCapacity)
   if findHolder(ticket) then
     return true
   elseif recoveryStart == 0 then
     return false
   end
   lastStamp = math.max(lastStamp, stamp)
-  pruneHolders()
-  for at = #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
+  if capacity ~= itsCapacity or not fits(weight) then
+    pruneHolders()
+  end
+  if capacity ~= itsCapacity then -- The latest holder knows best, and any knows better than waiters.
+    local latest = 0
+    for at = 21, #holders, HOLDER_SIZE do
+      latest = math.max(latest, (unpacked('>d', holders, at)))
+    end
+    capacity = stamp > latest and itsCapacity or capacity
+  end
+  for at = fits(weight) and 0 or #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
     local rival, _, rivalStamp = unpacked(HOLDER, holders, at)
     if not fits(weight) and sub(rival, 1, 8) ~= me then
       if rivalStamp > stamp then
