@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** What can happen to a primary, in any topology. */
@@ -31,7 +32,7 @@ final class ServerFaults {
             "restart from a snapshot",
             random -> {
               RedisServer primary = Fault.pick(redis.primaries(), random);
-              primary.command("SAVE");
+              save(primary);
               return () -> {
                 primary.restart();
                 awaitUsable(() -> true);
@@ -101,6 +102,21 @@ final class ServerFaults {
               || server.command("CLUSTER", "INFO").contains("cluster_state:ok"));
     } catch (JedisException changingRoles) {
       return false;
+    }
+  }
+
+  /** Redis refuses SAVE while it is writing a snapshot for a replica. */
+  private static void save(RedisServer server) throws InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        server.command("SAVE");
+        return;
+      } catch (JedisDataException e) {
+        if (attempt == 100 || !String.valueOf(e.getMessage()).contains("in progress")) {
+          throw e;
+        }
+        Thread.sleep(50);
+      }
     }
   }
 }
