@@ -22,6 +22,7 @@
     <module>core</module>
     <module>jedis</module>
     <module>lettuce</module>
+    <module>spring-boot-starter</module>
     <module>conformance</module>
     <module>examples/flash-sale</module>
     <module>benchmarks</module>
@@ -32,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jedis.version>8.0.2</jedis.version>
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
+    <junit.version>6.1.3</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -77,7 +79,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>6.1.3</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

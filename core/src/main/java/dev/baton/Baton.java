@@ -24,6 +24,7 @@ import dev.baton.lock.DistributedSemaphore;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
+import dev.baton.lock.Transactions;
 import dev.baton.redis.Connector;
 import dev.baton.redis.RedisUri;
 import java.net.InetAddress;
@@ -56,11 +57,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A name is any text of 1 to 1,024 bytes in UTF-8, taken exactly as it is.
  */
 public final class Baton implements AutoCloseable {
-  private final Engine engine;
+  private final Start start;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Baton(Engine engine) {
-    this.engine = engine;
+  private Baton(Start start) {
+    this.start = start;
   }
 
   /** Connects with the defaults. See {@link Builder#uri} and {@link Builder#build}. */
@@ -78,7 +79,8 @@ public final class Baton implements AutoCloseable {
   }
 
   public DistributedLock lock(String name, LockOptions options) {
-    return engine.locks.exclusive(name, false, options);
+    return start.make(
+        DistributedLock.class, engine -> engine.locks.exclusive(name, false, options));
   }
 
   /** The same lock as {@link #lock(String)}, with strict arrival order among its fair callers. */
@@ -87,7 +89,7 @@ public final class Baton implements AutoCloseable {
   }
 
   public DistributedLock fairLock(String name, LockOptions options) {
-    return engine.locks.exclusive(name, true, options);
+    return start.make(DistributedLock.class, engine -> engine.locks.exclusive(name, true, options));
   }
 
   /**
@@ -95,21 +97,21 @@ public final class Baton implements AutoCloseable {
    * from {@link Lease#token(String)}. Duplicates count once, and with no names it is always free.
    */
   public DistributedLock lockAll(Collection<String> names) {
-    return engine.locks.all(names);
+    return start.make(DistributedLock.class, engine -> engine.locks.all(names));
   }
 
   /** Each kind of lock has its own names: this one has nothing to do with {@code lock(name)}. */
   public DistributedReadWriteLock readWriteLock(String name) {
-    return engine.locks.readWrite(name);
+    return start.make(DistributedReadWriteLock.class, engine -> engine.locks.readWrite(name));
   }
 
   public DistributedSemaphore semaphore(String name, int permits) {
-    return engine.locks.semaphore(name, permits);
+    return start.make(DistributedSemaphore.class, engine -> engine.locks.semaphore(name, permits));
   }
 
   /** Enters this process as a candidate. Candidates lead in the order in which they came. */
   public Election election(String name, Election.Listener listener) {
-    return engine.locks.election(name, listener);
+    return start.launch(Election.class, engine -> engine.locks.election(name, listener));
   }
 
   /**
@@ -122,7 +124,7 @@ public final class Baton implements AutoCloseable {
   public <X extends Exception> boolean runOnce(
       String job, Instant scheduledFor, DistributedLock.Run<X> body)
       throws X, InterruptedException {
-    return engine.jobs.runOnce(job, scheduledFor, body);
+    return start.await().jobs.runOnce(job, scheduledFor, body);
   }
 
   /**
@@ -130,7 +132,7 @@ public final class Baton implements AutoCloseable {
    * repeat even if Redis loses everything.
    */
   public IdGenerator sequence(String name) {
-    return engine.ids.sequence(name);
+    return start.make(IdGenerator.class, engine -> engine.ids.sequence(name));
   }
 
   /**
@@ -143,7 +145,8 @@ public final class Baton implements AutoCloseable {
   }
 
   public IdGenerator counter(String name, LongSupplier highestIssued, CounterOptions options) {
-    return engine.ids.counter(name, highestIssued, options);
+    return start.make(
+        IdGenerator.class, engine -> engine.ids.counter(name, highestIssued, options));
   }
 
   /** 64-bit Snowflake IDs. A worker number is leased at first use, and kept until close. */
@@ -152,7 +155,7 @@ public final class Baton implements AutoCloseable {
   }
 
   public Snowflake snowflake(String name, SnowflakeLayout layout) {
-    return engine.ids.snowflake(name, layout);
+    return start.make(Snowflake.class, engine -> engine.ids.snowflake(name, layout));
   }
 
   /**
@@ -165,7 +168,8 @@ public final class Baton implements AutoCloseable {
 
   public DailyNumbers daily(
       String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn, DailyFormat format) {
-    return engine.ids.daily(name, zone, highestIssuedOn, format);
+    return start.make(
+        DailyNumbers.class, engine -> engine.ids.daily(name, zone, highestIssuedOn, format));
   }
 
   /** A limiter with one to eight rates. They may differ from call to call, and apply at once. */
@@ -174,12 +178,35 @@ public final class Baton implements AutoCloseable {
   }
 
   public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
-    return engine.limits.limiter(name, options, rates);
+    return start.make(RateLimiter.class, engine -> engine.limits.limiter(name, options, rates));
   }
 
   /** A cache whose values expire {@code ttl} after they are written: from 1 ms to 366 days. */
   public <V> Cache<V> cache(String name, Codec<V> codec, Duration ttl) {
-    return engine.caches.cache(name, codec, ttl);
+    @SuppressWarnings("unchecked") // A stand-in has only the raw type.
+    Cache<V> cache = start.make(Cache.class, engine -> engine.caches.cache(name, codec, ttl));
+    return cache;
+  }
+
+  /**
+   * With {@link Builder#transactions}: throws {@link LeaseLostException} if a lease is lost that
+   * this thread has taken and not released. Call it before a commit.
+   */
+  public void ensureLeasesOfThisThread() {
+    Engine engine = start.now();
+    if (engine != null) {
+      engine.locks.ensureLeasesOfThisThread();
+    }
+  }
+
+  /**
+   * Waits until no other thread is in {@code call}, {@code run} or {@code asLock}: for a shutdown.
+   */
+  public void awaitScopedHolds(Duration timeout) throws InterruptedException {
+    Engine engine = start.now();
+    if (engine != null && !timeout.isNegative()) {
+      engine.locks.awaitScopedHolds(Inputs.nanos("timeout", timeout));
+    }
   }
 
   /**
@@ -189,7 +216,7 @@ public final class Baton implements AutoCloseable {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      engine.close();
+      start.close();
     }
   }
 
@@ -204,6 +231,7 @@ public final class Baton implements AutoCloseable {
     private Duration lease = Duration.ofSeconds(10);
     private @Nullable String label;
     private @Nullable Bridge bridge;
+    private @Nullable Transactions transactions;
     private int replicas;
     private boolean skipRecovery;
 
@@ -283,6 +311,17 @@ public final class Baton implements AutoCloseable {
       return this;
     }
 
+    /** A label made of the application's name and the host name. */
+    public Builder application(String name) {
+      return label(requireNonNull(name, "name must not be null") + " on " + hostName());
+    }
+
+    /** Makes locks respect a framework's transactions. The Spring Boot starter does this. */
+    public Builder transactions(Transactions transactions) {
+      this.transactions = requireNonNull(transactions, "transactions must not be null");
+      return this;
+    }
+
     /**
      * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
      * throwaway servers only: after a restart, a failover or a flush it can give a lock two
@@ -300,6 +339,18 @@ public final class Baton implements AutoCloseable {
      * @throws BatonException if Redis refuses Baton, or Baton could not be safe on it
      */
     public Baton build() {
+      return build(false);
+    }
+
+    /**
+     * Like {@link #build}, but if Redis is unavailable it returns all the same and keeps trying.
+     * Until it has connected, calls throw {@link RedisUnavailableException}.
+     */
+    public Baton buildEvenIfDown() {
+      return build(true);
+    }
+
+    private Baton build(boolean patient) {
       if ((uri == null) == (connector == null)) {
         throw new IllegalStateException("give the builder either a uri or a connector");
       }
@@ -308,20 +359,19 @@ public final class Baton implements AutoCloseable {
       String who =
           (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
       Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
-      return new Baton(
-          new Engine(
-              uri == null ? requireNonNull(connector) : adapter().open(uri),
-              terms,
-              replicas,
-              bridge));
+      Connector chosen = uri == null ? requireNonNull(connector) : adapter().open(uri);
+      Engine.Settings settings = new Engine.Settings(terms, replicas, bridge, transactions);
+      return new Baton(new Start(chosen, () -> new Engine(chosen, settings), patient));
     }
 
     private static Connector.Provider adapter() {
       return ServiceLoader.load(Connector.Provider.class).stream()
-          .min(Comparator.comparing(provider -> provider.type().getName()))
+          .map(ServiceLoader.Provider::get)
+          .filter(Connector.Provider::hasItsClient)
+          .min(Comparator.comparing(provider -> provider.getClass().getName()))
           .orElseThrow(
-              () -> new IllegalStateException("add baton-jedis or baton-lettuce to the class path"))
-          .get();
+              () ->
+                  new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
     }
 
     private static String hostName() {

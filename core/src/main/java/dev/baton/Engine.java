@@ -12,6 +12,7 @@ import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;
 import dev.baton.lock.Bridge;
+import dev.baton.lock.Transactions;
 import dev.baton.redis.Connector;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -27,16 +28,19 @@ final class Engine {
 
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
-  /** Returns once locks can be had. If it throws, it has closed the connector. */
-  Engine(Connector connector, Terms terms, int replicas, @Nullable Bridge bridge) {
+  record Settings(
+      Terms terms, int replicas, @Nullable Bridge bridge, @Nullable Transactions transactions) {}
+
+  /** Returns once locks can be had. The connector stays the caller's. */
+  Engine(Connector connector, Settings settings) {
     try {
-      teardown.push(connector::close);
+      Terms terms = settings.terms;
       Timing timing = terms.timing();
       Threads threads = new Threads();
       teardown.push(threads::close);
       Router router = new Router(connector, timing, threads);
       teardown.push(router::close);
-      router.connect(replicas);
+      router.connect(settings.replicas);
       Shards shards = new Shards(terms, router);
       Inboxes inboxes =
           new Inboxes(connector, router, timing, threads, terms::channel, shards::published);
@@ -51,7 +55,7 @@ final class Engine {
             router.tick(now);
           });
       shards.awaitReady();
-      locks = new Locks(shards, router, timing, threads, bridge);
+      locks = new Locks(shards, router, timing, threads, settings.bridge, settings.transactions);
       jobs = new Jobs(locks);
       ids = new Ids(shards, locks, timing, threads);
       teardown.push(ids::close);

@@ -30,5 +30,8 @@ public interface Connector extends AutoCloseable {
   /** How {@link java.util.ServiceLoader} finds an adapter. */
   interface Provider {
     Connector open(RedisUri uri);
+
+    /** False if the adapter is on the class path without its client library. */
+    boolean hasItsClient();
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
@@ -36,24 +37,37 @@ public final class JedisConnector implements Connector {
 
   private final List<Address> seeds;
   private final Dialler dialler;
-  private final @Nullable RedisUri uri;
+  private final @Nullable String sentinelMaster;
+  private final Dialler sentinelDialler;
 
-  private JedisConnector(List<Address> seeds, Dialler dialler, @Nullable RedisUri uri) {
-    this.uri = uri;
+  private JedisConnector(List<Address> seeds, Dialler dialler) {
+    this(seeds, dialler, null, dialler);
+  }
+
+  private JedisConnector(
+      List<Address> seeds,
+      Dialler dialler,
+      @Nullable String sentinelMaster,
+      Dialler sentinelDialler) {
+    this.sentinelMaster = sentinelMaster;
+    this.sentinelDialler = sentinelDialler;
     this.seeds = seeds;
     this.dialler = dialler;
   }
 
   /** Connects to a URI, as {@link dev.baton.Baton.Builder#uri} does. */
   public static JedisConnector of(String uri) {
-    return of(RedisUri.parse(uri));
+    return of(RedisUri.parse(uri), null);
   }
 
-  private static JedisConnector of(RedisUri uri) {
+  /** With {@code sockets} for TLS, or the JVM's default. */
+  public static JedisConnector of(RedisUri uri, @Nullable SSLSocketFactory sockets) {
     return new JedisConnector(
         uri.addresses(),
-        (node, timeout) -> dial(node, uri.tls(), uri.credentials(), uri.database(), timeout),
-        uri);
+        (node, timeout) ->
+            dial(node, uri.tls(), sockets, uri.credentials(), uri.database(), timeout),
+        uri.sentinelMaster(),
+        (node, timeout) -> dial(node, uri.tls(), sockets, uri.sentinelCredentials(), 0, timeout));
   }
 
   /**
@@ -70,7 +84,7 @@ public final class JedisConnector implements Connector {
             .map(node -> HostAndPort.from(node.toString()))
             .map(node -> new Address(node.getHost(), node.getPort()))
             .toList();
-    return new JedisConnector(seeds, (node, timeout) -> dialBeside(poolOf(client, node)), null);
+    return new JedisConnector(seeds, (node, timeout) -> dialBeside(poolOf(client, node)));
   }
 
   private static Map<?, ?> clusterNodes(UnifiedJedis client) {
@@ -113,8 +127,7 @@ public final class JedisConnector implements Connector {
     if (pool.getClass().getSimpleName().contains("Sentinel")) {
       throw unusable(pool);
     }
-    return new JedisConnector(
-        List.of(Address.UNDISCLOSED), (node, timeout) -> dialBeside(pool), null);
+    return new JedisConnector(List.of(Address.UNDISCLOSED), (node, timeout) -> dialBeside(pool));
   }
 
   private static redis.clients.jedis.Connection dialBeside(Pool<?> pool) throws Exception {
@@ -126,7 +139,12 @@ public final class JedisConnector implements Connector {
 
   @SuppressWarnings("deprecation") // Older versions of Jedis have only these TLS settings.
   private static redis.clients.jedis.Connection dial(
-      Address node, boolean tls, Credentials login, int database, Duration timeout) {
+      Address node,
+      boolean tls,
+      @Nullable SSLSocketFactory sockets,
+      Credentials login,
+      int database,
+      Duration timeout) {
     SSLParameters checkHostName = new SSLParameters();
     checkHostName.setEndpointIdentificationAlgorithm("HTTPS");
     return new redis.clients.jedis.Connection(
@@ -138,6 +156,7 @@ public final class JedisConnector implements Connector {
             .password(login.password())
             .database(database)
             .ssl(tls)
+            .sslSocketFactory(sockets)
             .sslParameters(checkHostName)
             .build());
   }
@@ -149,13 +168,12 @@ public final class JedisConnector implements Connector {
 
   @Override
   public @Nullable String sentinelMaster() {
-    return uri == null ? null : uri.sentinelMaster();
+    return sentinelMaster;
   }
 
   @Override
   public Connection connectToSentinel(Address sentinel, Duration timeout) throws IOException {
-    RedisUri uri = requireNonNull(this.uri);
-    return open(() -> dial(sentinel, uri.tls(), uri.sentinelCredentials(), 0, timeout));
+    return open(() -> sentinelDialler.dial(sentinel, timeout));
   }
 
   @Override
@@ -184,7 +202,12 @@ public final class JedisConnector implements Connector {
   public static final class Provider implements Connector.Provider {
     @Override
     public Connector open(RedisUri uri) {
-      return of(uri);
+      return of(uri, null);
+    }
+
+    @Override
+    public boolean hasItsClient() {
+      return getClass().getClassLoader().getResource("redis/clients/jedis/Jedis.class") != null;
     }
   }
 }

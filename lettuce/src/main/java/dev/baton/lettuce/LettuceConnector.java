@@ -15,6 +15,7 @@ import io.lettuce.core.ConnectionFuture;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslVerifyMode;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -64,16 +65,24 @@ public final class LettuceConnector implements Connector {
   }
 
   private static LettuceConnector of(RedisUri uri) {
+    return of(uri, ClientOptions.create(), SslVerifyMode.FULL);
+  }
+
+  /** With the application's options, such as those for TLS, but threads of its own. */
+  public static LettuceConnector of(RedisUri uri, ClientOptions options, SslVerifyMode verify) {
     String master = uri.sentinelMaster();
     Credentials seedLogin = master == null ? uri.credentials() : uri.sentinelCredentials();
     List<RedisURI> seeds =
-        uri.addresses().stream().map(seed -> at(seed, uri.tls(), seedLogin).build()).toList();
+        uri.addresses().stream()
+            .map(seed -> at(seed, uri.tls(), seedLogin).withVerifyPeer(verify).build())
+            .toList();
     RedisURI template =
         at(uri.addresses().get(0), uri.tls(), uri.credentials())
+            .withVerifyPeer(verify)
             .withDatabase(uri.database())
             .build();
     template.setSentinelMasterId(master);
-    return new LettuceConnector(RedisClient.create(), ClientOptions.create(), seeds, template);
+    return new LettuceConnector(RedisClient.create(), options, seeds, template);
   }
 
   private static RedisURI.Builder at(Address node, boolean tls, Credentials login) {
@@ -183,6 +192,11 @@ public final class LettuceConnector implements Connector {
     @Override
     public Connector open(RedisUri uri) {
       return of(uri);
+    }
+
+    @Override
+    public boolean hasItsClient() {
+      return getClass().getClassLoader().getResource("io/lettuce/core/RedisClient.class") != null;
     }
   }
 }

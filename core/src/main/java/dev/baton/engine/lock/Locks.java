@@ -17,6 +17,7 @@ import dev.baton.lock.DistributedSemaphore;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
+import dev.baton.lock.Transactions;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class Locks {
   final Timing timing;
   final Threads threads;
   final Forwarder oldKeys;
+  final @Nullable Keeper keeper;
 
   private final @Nullable Bridge defaultBridge;
 
@@ -44,7 +46,9 @@ public final class Locks {
       Router router,
       Timing timing,
       Threads threads,
-      @Nullable Bridge defaultBridge) {
+      @Nullable Bridge defaultBridge,
+      @Nullable Transactions transactions) {
+    this.keeper = transactions == null ? null : new Keeper(transactions);
     this.shards = shards;
     this.timing = timing;
     this.threads = threads;
@@ -96,6 +100,22 @@ public final class Locks {
     Campaign campaign = new Campaign(new TableLock(this, Demand.of(Kind.LEADER, name)), listener);
     campaign.start();
     return campaign;
+  }
+
+  public void ensureLeasesOfThisThread() {
+    if (keeper != null) {
+      keeper.ensureHeld();
+    }
+  }
+
+  public void awaitScopedHolds(long nanos) throws InterruptedException {
+    long deadlineNanos = System.nanoTime() + nanos;
+    ThreadHolds mine = holdsOfThisThread();
+    while (holdsByThread.values().stream()
+            .anyMatch(holds -> holds != mine && !holds.leases().isEmpty())
+        && System.nanoTime() - deadlineNanos < 0) {
+      Thread.sleep(10);
+    }
   }
 
   ThreadHolds holdsOfThisThread() {

@@ -39,7 +39,8 @@ class TableLock extends Styles {
     if (lease == null) {
 
       Lease write = demand.kind == Kind.READ ? mine.find(Kind.WRITE, demand.name) : null;
-      lease = await(waitNanos, manner, write instanceof TableLease held ? held.hold : null);
+      TableLease held = View.innermost(write);
+      lease = await(waitNanos, manner, held == null ? null : held.hold);
       if (lease == null) {
         return null;
       }
@@ -50,6 +51,14 @@ class TableLock extends Styles {
 
   /** {@code beside} is a hold of this client that lets the new one pass the queue. */
   final @Nullable Lease await(long waitNanos, Manner manner, @Nullable Hold beside) {
+    // A worker number or a cache's loader has nothing to do with the caller's data.
+    return locks.keeper == null || demand.kind == Kind.WORKER || demand.kind == Kind.LOADER
+        ? block(waitNanos, manner, beside)
+        : locks.keeper.take(
+            demand, manner.bound(), beside != null, () -> block(waitNanos, manner, beside));
+  }
+
+  private @Nullable Lease block(long waitNanos, Manner manner, @Nullable Hold beside) {
     return bridge != null
         ? new BridgedWait(locks, demand, bridge, waitNanos).block(manner)
         : newWait(waitNanos, beside).block(manner);

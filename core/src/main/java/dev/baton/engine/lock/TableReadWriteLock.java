@@ -10,21 +10,22 @@ import dev.baton.lock.LossReason;
 record TableReadWriteLock(TableLock read, TableLock write) implements DistributedReadWriteLock {
   @Override
   public Lease downgrade(Lease lease) {
-    if (!(lease instanceof TableLease held)
+    TableLease held = lease instanceof Scope ? null : View.innermost(lease);
+    if (held == null
         || held.hold.demand.kind != Demand.Kind.WRITE
         || !held.hold.demand.name.equals(write.demand.name)
         || held.shard != write.locks.shards.of(write.demand.name)) {
       throw new IllegalArgumentException(
           "only a lease acquired on " + write + " can be downgraded");
     }
-    held.ensureHeld();
+    lease.ensureHeld();
     Lease reading = read.await(0, Manner.TRY_NOW, held.hold);
     try {
       held.ensureHeld();
       if (reading == null) {
         throw new LeaseLostException("Redis no longer has " + write, LossReason.FORGOTTEN);
       }
-      held.close();
+      lease.close();
       return reading;
     } catch (RuntimeException e) {
       if (reading != null) {

@@ -93,6 +93,10 @@ public final class Demand {
     return new Demand(Kind.WORKER, name, field, 1, 1, 0, false);
   }
 
+  public boolean asksTheSameAs(Demand other) {
+    return kind == other.kind && weight == other.weight && name.equals(other.name);
+  }
+
   /** How many permits of a semaphore it asks for, or 0. */
   public int permits() {
     return kind == Kind.PERMITS ? weight : 0;

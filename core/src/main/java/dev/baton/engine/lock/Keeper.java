@@ -1,0 +1,128 @@
+package dev.baton.engine.lock;
+
+import dev.baton.LeaseLostException;
+import dev.baton.engine.table.Demand;
+import dev.baton.lock.Lease;
+import dev.baton.lock.Transactions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * The one rule for locks and transactions, under every blocking way to take a lock.
+ *
+ * I1. A lease is released once its caller has closed it and each transaction in which that happened
+ *     has ended. Until then the same thread can take it again.
+ * I2. A thread commits only if every lease that it has taken, and not yet released, is still held.
+ */
+final class Keeper {
+  /** A lease, and how many still need it: a caller, and transactions. */
+  private record Kept(
+      Demand demand, Lease lease, boolean bound, OfThread taker, AtomicInteger users) {}
+
+  private static final class OfThread {
+    /** Another thread may close one of these. */
+    final Set<Kept> unreleased = Collections.synchronizedSet(new LinkedHashSet<>());
+
+    /** Closed by their caller, and waiting for a transaction's end. */
+    final List<Kept> idle = new ArrayList<>();
+  }
+
+  private final Transactions transactions;
+  private final ThreadLocal<OfThread> threads = ThreadLocal.withInitial(OfThread::new);
+
+  Keeper(Transactions transactions) {
+    this.transactions = transactions;
+  }
+
+  @Nullable Lease take(
+      Demand demand, boolean bound, boolean downgrade, Supplier<@Nullable Lease> acquire) {
+    OfThread mine = threads.get();
+    for (Kept kept : mine.idle) {
+      if (kept.demand.asksTheSameAs(demand)) {
+        kept.lease.ensureHeld();
+        kept.users.incrementAndGet();
+        mine.idle.remove(kept);
+        return new Use(kept);
+      }
+    }
+    if (transactions.isOpen() && !downgrade) {
+      transactions.beforeLock(demand.toString());
+    }
+    Lease lease = acquire.get();
+    if (lease == null) {
+      return null;
+    }
+    Kept kept = new Kept(demand, lease, bound, mine, new AtomicInteger(1));
+    mine.unreleased.add(kept);
+    return new Use(kept);
+  }
+
+  void ensureHeld() {
+    OfThread mine = threads.get();
+    List<Kept> all = new ArrayList<>(mine.unreleased);
+    all.addAll(mine.idle);
+    for (Kept kept : all) {
+      if (!kept.lease.isHeld() && kept.users.get() > 0) {
+        if (!kept.bound) {
+          mine.unreleased.remove(
+              kept); // A handle that is never closed must not stop a pooled thread for good.
+        }
+        kept.lease.ensureHeld();
+      }
+    }
+  }
+
+  /** Returns whether nobody needs the lease any more. */
+  private static boolean letGo(Kept kept) {
+    boolean last = kept.users.decrementAndGet() == 0;
+    if (last) {
+      kept.taker.unreleased.remove(kept);
+    }
+    return last;
+  }
+
+  private void keepForTransaction(Kept kept) {
+    OfThread mine = threads.get();
+    mine.idle.add(kept);
+    transactions.afterEnd(
+        () -> {
+          if (letGo(kept)) {
+            mine.idle.remove(kept);
+            try {
+              kept.lease.close();
+            } catch (LeaseLostException tooLateToMatter) {
+              // The commit has been checked, or there was none.
+            }
+          }
+        });
+    kept.lease.ensureHeld();
+  }
+
+  /** One caller's use of a kept lease. */
+  private final class Use extends View {
+    private final Kept kept;
+
+    Use(Kept kept) {
+      super(kept.lease);
+      this.kept = kept;
+    }
+
+    @Override
+    @Nullable Lease end() {
+      if (transactions.isOpen()) {
+        keepForTransaction(kept);
+      } else if (letGo(kept)) {
+        return kept.lease;
+      } else {
+        threads.get().idle.add(kept); // A suspended transaction still needs it.
+      }
+      return null;
+    }
+  }
+}

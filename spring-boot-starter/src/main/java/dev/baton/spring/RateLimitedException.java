@@ -1,0 +1,25 @@
+package dev.baton.spring;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Words;
+import java.time.Duration;
+
+/** A {@link RateLimited} method was refused, and did not run. */
+public final class RateLimitedException extends BatonException {
+  private static final long serialVersionUID = 1;
+
+  private final Duration retryAfter;
+
+  public RateLimitedException(String limiter, Duration retryAfter) {
+    super(
+        "limiter "
+            + Words.quoted(limiter)
+            + " has no permit for another "
+            + Words.duration(retryAfter));
+    this.retryAfter = retryAfter;
+  }
+
+  public Duration retryAfter() {
+    return retryAfter;
+  }
+}

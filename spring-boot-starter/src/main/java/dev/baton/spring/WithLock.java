@@ -1,0 +1,36 @@
+package dev.baton.spring;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs the method under a lock, which is taken before any transaction of the method begins. If the
+ * method returns a {@code CompletionStage}, a {@code Mono} or a {@code Flux}, the lock is held
+ * until that completes. {@link CurrentLease} has the lease.
+ */
+@Documented
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+public @interface WithLock {
+  /**
+   * One name or several, such as {@code "sku:{order.sku}"}. Braces hold SpEL with the parameters as
+   * root properties, and <code>${...}</code> properties resolve first.
+   */
+  String[] value();
+
+  /** How long to wait, as in {@code 2s} or {@code PT2S}; {@code baton.wait-for} by default. */
+  String waitFor() default "";
+
+  Mode mode() default Mode.EXCLUSIVE;
+
+  /** Which lock of that name. Only EXCLUSIVE takes several names. */
+  enum Mode {
+    EXCLUSIVE,
+    FAIR,
+    READ,
+    WRITE
+  }
+}

@@ -1,0 +1,125 @@
+package dev.baton.spring.boot;
+
+import static java.util.Objects.requireNonNull;
+import static org.springframework.beans.factory.config.BeanDefinition.ROLE_INFRASTRUCTURE;
+
+import dev.baton.Baton;
+import dev.baton.redis.Connector;
+import dev.baton.spring.advice.Advisor;
+import dev.baton.spring.advice.Checks;
+import dev.baton.spring.advice.Surroundings;
+import dev.baton.spring.advice.Unfinished;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.integration.support.locks.LockRegistry;
+import org.springframework.util.function.SingletonSupplier;
+
+/** A {@link Baton} on the application's Redis, and what makes the annotations work. */
+@AutoConfiguration(
+    afterName = {
+      "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
+      "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
+    })
+@EnableConfigurationProperties(BatonProperties.class)
+public final class BatonAutoConfiguration {
+  /** Spring closes it after the beans that use it, and after {@link #batonShutdown}. */
+  @Bean
+  @ConditionalOnMissingBean
+  Baton baton(
+      BatonProperties settings,
+      ObjectProvider<Connector> connector,
+      ObjectProvider<RedisConnectionFactory> redis,
+      Environment environment) {
+    Baton.Builder builder =
+        Baton.builder()
+            .connector(connector.getIfAvailable(() -> Connectors.like(redis.getObject())))
+            .namespace(settings.namespace())
+            .lease(settings.lease())
+            .replicas(settings.replicas())
+            .transactions(new SpringTransactions(settings.allowLocksInSnapshots()));
+    String application = environment.getProperty("spring.application.name", "");
+    if (settings.label() != null) {
+      builder.label(settings.label());
+    } else if (!application.isBlank()) {
+      builder.application(application);
+    }
+    return (settings.skipRecovery() ? builder.skipRecovery() : builder).buildEvenIfDown();
+  }
+
+  @Bean
+  Surroundings batonSurroundings(
+      ObjectProvider<Baton> baton, BatonProperties settings, ConfigurableBeanFactory beans) {
+    return new Surroundings(
+        SingletonSupplier.of(baton::getObject)::obtain,
+        text -> requireNonNull(beans.resolveEmbeddedValue(text)),
+        settings.waitFor(),
+        settings.limitOptions(),
+        new Unfinished());
+  }
+
+  @Bean
+  DisposableBean batonShutdown(Baton baton, Surroundings surroundings, BatonProperties settings) {
+    var unused = surroundings.baton().get(); // No bean can be looked up once shutdown has begun.
+    return () -> {
+      long startNanos = System.nanoTime();
+      surroundings.unfinished().await(settings.shutdownTimeout());
+      baton.awaitScopedHolds(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
+    };
+  }
+
+  @Bean
+  @Role(ROLE_INFRASTRUCTURE)
+  static Advisor batonAdvisor(ObjectProvider<Surroundings> surroundings) {
+    return new Advisor(SingletonSupplier.of(surroundings::getObject)::obtain);
+  }
+
+  @Bean
+  static Checks batonChecks(ObjectProvider<Advisor> advisor) {
+    return new Checks(advisor::getObject);
+  }
+
+  @Bean
+  static CommitGuard batonCommitGuard() {
+    return new CommitGuard();
+  }
+
+  /** Even with spring.aop.auto off, a lock annotation must not be ignored. */
+  @Bean
+  static BeanFactoryPostProcessor batonProxies() {
+    return beans ->
+        AopConfigUtils.registerAutoProxyCreatorIfNecessary((BeanDefinitionRegistry) beans);
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnWebApplication
+  static class Web {
+    @Bean
+    WebErrors batonWebErrors() {
+      return new WebErrors();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(LockRegistry.class)
+  static class Integration {
+    @Bean
+    @ConditionalOnMissingBean
+    LockRegistry batonLockRegistry(Baton baton) {
+      return key -> baton.lock(key.toString()).asLock();
+    }
+  }
+}

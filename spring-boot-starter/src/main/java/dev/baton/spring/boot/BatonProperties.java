@@ -1,0 +1,26 @@
+package dev.baton.spring.boot;
+
+import dev.baton.limit.LimitOptions;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** The settings under {@code baton}. spring-configuration-metadata.json describes each. */
+@ConfigurationProperties("baton")
+public record BatonProperties(
+    @DefaultValue("baton") String namespace,
+    @DefaultValue("10s") Duration lease,
+    @DefaultValue("10s") Duration waitFor,
+    @Nullable String label,
+    @DefaultValue("0") int replicas,
+    @DefaultValue("false") boolean skipRecovery,
+    @DefaultValue("false") boolean allowLocksInSnapshots,
+    @DefaultValue("30s") Duration shutdownTimeout,
+    @DefaultValue("throw") LimitOptions.Fallback limitsWhenUnavailable,
+    @DefaultValue("1") int processes) {
+
+  LimitOptions limitOptions() {
+    return new LimitOptions(LimitOptions.defaults().timeout(), 0, limitsWhenUnavailable, processes);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.baton.spring.boot;
+
+import dev.baton.LeaseLostException;
+import dev.baton.LockTimeoutException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Threads;
+import dev.baton.spring.RateLimitedException;
+import java.lang.System.Logger.Level;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+
+/**
+ * For MVC and WebFlux alike. It comes after the application's handlers. Baton's messages name hosts
+ * and holders, so they go to the log and not to the client.
+ */
+@Order
+@RestControllerAdvice
+final class WebErrors {
+  @ExceptionHandler
+  ResponseEntity<ProblemDetail> limited(RateLimitedException refusal) {
+    long seconds = Math.max(1, refusal.retryAfter().plusNanos(999_999_999).toSeconds());
+    HttpStatus status = HttpStatus.TOO_MANY_REQUESTS;
+    return ResponseEntity.status(status)
+        .header(HttpHeaders.RETRY_AFTER, Long.toString(seconds))
+        .body(
+            ProblemDetail.forStatusAndDetail(
+                status, "Too many requests. Try again in " + seconds + " s."));
+  }
+
+  @ExceptionHandler
+  ProblemDetail busy(LockTimeoutException failure) {
+    Threads.LOG.log(Level.INFO, String.valueOf(failure.getMessage()));
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.CONFLICT, "The resource is busy. Try again.");
+  }
+
+  @ExceptionHandler({RedisUnavailableException.class, LeaseLostException.class})
+  ProblemDetail unavailable(RuntimeException failure) {
+    Threads.LOG.log(Level.WARNING, String.valueOf(failure.getMessage()));
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.SERVICE_UNAVAILABLE, "The service is unavailable for now.");
+  }
+}

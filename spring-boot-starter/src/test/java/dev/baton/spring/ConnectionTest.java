@@ -1,0 +1,130 @@
+package dev.baton.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.baton.Baton;
+import dev.baton.RedisUnavailableException;
+import dev.baton.id.IdGenerator;
+import dev.baton.lock.DistributedLock;
+import dev.baton.spring.boot.BatonProperties;
+import dev.baton.testkit.RedisCluster;
+import dev.baton.testkit.RedisSentinels;
+import dev.baton.testkit.RedisServer;
+import dev.baton.testkit.TestCertificate;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.io.ClassPathResource;
+
+class ConnectionTest extends AppTest {
+  /** Asks for its locks and generators while it is being made, as beans do. */
+  static class Eager {
+    final DistributedLock lock;
+    final Lock reading;
+    final IdGenerator ids;
+
+    Eager(Baton baton) {
+      lock = baton.lock("sku");
+      reading = baton.readWriteLock("prices").read().asLock();
+      ids = baton.counter("orders", () -> 41);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lettuce", "jedis"})
+  void followsThePasswordAndTheDatabase(String client) {
+    RedisServer guarded = closeLater(RedisServer.start("--requirepass", "p@ss"));
+    assertWorks(client, "port=" + guarded.port(), "password=p@ss", "database=3");
+    assertThat(guarded.command("INFO", "keyspace")).contains("db3:keys=1");
+    assertThatThrownBy(() -> assertWorks(client, "port=" + guarded.port(), "password=guess"))
+        .hasStackTraceContaining("did not accept the user and password");
+  }
+
+  @Test
+  void followsSentinelAndCluster() {
+    RedisSentinels sentinels = closeLater(RedisSentinels.start());
+    RedisCluster cluster = closeLater(RedisCluster.start());
+    for (String client : List.of("lettuce", "jedis")) {
+      assertWorks(
+          client,
+          "sentinel.master=" + RedisSentinels.MASTER,
+          "sentinel.nodes=127.0.0.1:" + sentinels.sentinels().get(0).port());
+      assertWorks(client, "cluster.nodes=127.0.0.1:" + cluster.primaries().get(0).port());
+    }
+    assertThat(sentinels.primary().list("KEYS", "baton:*")).hasSize(1);
+    assertThat(cluster.primaries()).allMatch(primary -> !primary.list("KEYS", "baton:*").isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lettuce", "jedis"})
+  void followsATlsBundle(String client) {
+    assumeTrue(RedisServer.supportsTls(), "this Redis has no TLS");
+    RedisServer secure = closeLater(RedisServer.startWithTls());
+    Map<String, String> trust = new HashMap<>();
+    TestCertificate.get()
+        .jvmOptions()
+        .forEach(option -> trust.put(option.split("=", 2)[0], option.split("=", 2)[1]));
+    Baton baton =
+        start(
+                List.of(
+                    "spring.data.redis.client-type=" + client,
+                    "spring.data.redis.port=" + URI.create(secure.uri()).getPort(),
+                    "spring.data.redis.ssl.bundle=redis",
+                    "spring.ssl.bundle.jks.redis.truststore.location=file:"
+                        + trust.get("-Djavax.net.ssl.trustStore"),
+                    "spring.ssl.bundle.jks.redis.truststore.password="
+                        + trust.get("-Djavax.net.ssl.trustStorePassword")))
+            .getBean(Baton.class);
+    assertThat(isFree(baton.lock("sku"))).isTrue();
+  }
+
+  @Test
+  void startsWhileRedisIsDownAndWorksOnceItIsBack() {
+    redis.kill();
+    Eager eager = start(Eager.class);
+    assertThatThrownBy(eager.lock::tryAcquire).isInstanceOf(RedisUnavailableException.class);
+    redis.restart();
+    await().ignoreException(RedisUnavailableException.class).until(() -> isFree(eager.lock));
+    assertThat(eager.ids.nextId()).isEqualTo(42);
+    assertThat(eager.reading.tryLock()).isTrue();
+    eager.reading.unlock();
+  }
+
+  @Test
+  void everySettingHasMetadata() throws Exception {
+    String metadata =
+        new ClassPathResource(
+                "META-INF/spring-configuration-metadata.json", getClass().getClassLoader())
+            .getContentAsString(StandardCharsets.UTF_8);
+    assertThat(BatonProperties.class.getRecordComponents())
+        .allSatisfy(
+            setting ->
+                assertThat(metadata)
+                    .contains(
+                        "\"baton."
+                            + setting
+                                .getName()
+                                .replaceAll("([A-Z])", "-$1")
+                                .toLowerCase(Locale.ROOT)
+                            + '"'));
+  }
+
+  private void assertWorks(String client, String... settings) {
+    List<String> all =
+        Stream.concat(Stream.of(settings), Stream.of("client-type=" + client))
+            .map(setting -> "spring.data.redis." + setting)
+            .toList();
+    assertThat(isFree(start(all).getBean(Baton.class).lock("sku"))).isTrue();
+  }
+}
