@@ -11,6 +11,10 @@
   <artifactId>baton-benchmarks</artifactId>
   <description>Baton beside its peers</description>
 
+  <properties>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
@@ -43,6 +47,23 @@
       <groupId>com.bucket4j</groupId>
       <artifactId>bucket4j_jdk17-lettuce</artifactId>
       <version>8.14.0</version>
+    </dependency>
+    <!-- With the Boot that matches this Spring Integration, in place of the starter's own. -->
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>4.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -7,6 +7,7 @@ import dev.baton.bench.id.IdWorkloads;
 import dev.baton.bench.limit.LimitWorkloads;
 import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
+import dev.baton.bench.spring.SpringWorkloads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,12 @@ import picocli.CommandLine.Parameters;
     description = "Measures Baton beside its peers. JAVA_OPTS goes to the JVM.")
 public final class Bench implements Callable<Integer> {
   private static final List<Workload> WORKLOADS =
-      Stream.of(LockWorkloads.all(), FamilyWorkloads.all(), IdWorkloads.all(), LimitWorkloads.all())
+      Stream.of(
+              LockWorkloads.all(),
+              FamilyWorkloads.all(),
+              IdWorkloads.all(),
+              LimitWorkloads.all(),
+              SpringWorkloads.all())
           .flatMap(List::stream)
           .toList();
 
@@ -72,7 +78,10 @@ public final class Bench implements Callable<Integer> {
 
   private static String catalogue() {
     StringBuilder text = new StringBuilder("%nWorkloads:%n");
-    WORKLOADS.forEach(w -> text.append(String.format("  %-16s%s%n", w.name(), w.description().replace("%", "%%"))));
+    WORKLOADS.forEach(
+        w ->
+            text.append(
+                String.format("  %-16s%s%n", w.name(), w.description().replace("%", "%%"))));
     return text + "%nContenders:%n  " + String.join(", ", contenders());
   }
 

@@ -1,6 +1,5 @@
 package dev.baton.spring.advice;
 
-import java.util.Optional;
 import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.engine.Durations;
@@ -13,6 +12,7 @@ import dev.baton.spring.advice.Advisor.Rest;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -78,10 +78,13 @@ final class Locking implements Advisor.Step {
         entered[0] = true;
         return untilComplete(lease, rest);
       }
-      return lock.call(wait, lease -> {
- entered[0] = true;
- return Optional.ofNullable(Running.under(lease, rest));
- }).orElse(null);
+      return lock.call(
+              wait,
+              lease -> {
+                entered[0] = true;
+                return Optional.ofNullable(Running.under(lease, rest));
+              })
+          .orElse(null);
     } catch (InterruptedException e) {
       if (entered[0]) {
         throw e;
