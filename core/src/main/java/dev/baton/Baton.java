@@ -188,9 +188,15 @@ public final class Baton implements AutoCloseable {
     return cache;
   }
 
+  /** Makes locks respect a framework's transactions. The Spring Boot starter calls this. */
+  public void respect(Transactions transactions) {
+    requireNonNull(transactions, "transactions must not be null");
+    start.whenReady(engine -> engine.locks.respect(transactions));
+  }
+
   /**
-   * With {@link Builder#transactions}: throws {@link LeaseLostException} if a lease is lost that
-   * this thread has taken and not released. Call it before a commit.
+   * After {@link #respect}: throws {@link LeaseLostException} if a lease is lost that this thread
+   * has taken and not released. Call it before a commit.
    */
   public void ensureLeasesOfThisThread() {
     Engine engine = start.now();
@@ -231,7 +237,7 @@ public final class Baton implements AutoCloseable {
     private Duration lease = Duration.ofSeconds(10);
     private @Nullable String label;
     private @Nullable Bridge bridge;
-    private @Nullable Transactions transactions;
+
     private int replicas;
     private boolean skipRecovery;
 
@@ -316,12 +322,6 @@ public final class Baton implements AutoCloseable {
       return label(requireNonNull(name, "name must not be null") + " on " + hostName());
     }
 
-    /** Makes locks respect a framework's transactions. The Spring Boot starter does this. */
-    public Builder transactions(Transactions transactions) {
-      this.transactions = requireNonNull(transactions, "transactions must not be null");
-      return this;
-    }
-
     /**
      * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
      * throwaway servers only: after a restart, a failover or a flush it can give a lock two
@@ -360,7 +360,7 @@ public final class Baton implements AutoCloseable {
           (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
       Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
       Connector chosen = uri == null ? requireNonNull(connector) : adapter().open(uri);
-      Engine.Settings settings = new Engine.Settings(terms, replicas, bridge, transactions);
+      Engine.Settings settings = new Engine.Settings(terms, replicas, bridge);
       return new Baton(new Start(chosen, () -> new Engine(chosen, settings), patient));
     }
 

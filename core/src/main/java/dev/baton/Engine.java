@@ -12,7 +12,6 @@ import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;
 import dev.baton.lock.Bridge;
-import dev.baton.lock.Transactions;
 import dev.baton.redis.Connector;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -28,8 +27,7 @@ final class Engine {
 
   private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
-  record Settings(
-      Terms terms, int replicas, @Nullable Bridge bridge, @Nullable Transactions transactions) {}
+  record Settings(Terms terms, int replicas, @Nullable Bridge bridge) {}
 
   /** Returns once locks can be had. The connector stays the caller's. */
   Engine(Connector connector, Settings settings) {
@@ -55,7 +53,7 @@ final class Engine {
             router.tick(now);
           });
       shards.awaitReady();
-      locks = new Locks(shards, router, timing, threads, settings.bridge, settings.transactions);
+      locks = new Locks(shards, router, timing, threads, settings.bridge);
       jobs = new Jobs(locks);
       ids = new Ids(shards, locks, timing, threads);
       teardown.push(ids::close);

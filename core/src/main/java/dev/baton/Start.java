@@ -5,7 +5,10 @@ import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.redis.Connector;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,7 @@ final class Start {
 
   private final Connector connector;
   private final CompletableFuture<Engine> engine = new CompletableFuture<>();
+  private final List<Consumer<Engine>> setUps = new ArrayList<>();
   private final Thread connecting;
   private volatile @Nullable BatonException failure;
 
@@ -44,13 +48,28 @@ final class Start {
     while (!Futures.endsBy(engine, System.nanoTime() + RETRY_NANOS)) {
       try {
         Engine made = connect.get();
-        if (!engine.complete(made)) {
+        if (!publish(made)) {
           made.close();
         }
       } catch (BatonException e) {
         failure = e;
       }
     }
+  }
+
+  /** Runs {@code setUp} before the engine is first used. */
+  synchronized void whenReady(Consumer<Engine> setUp) {
+    Engine ready = now();
+    if (ready == null) {
+      setUps.add(setUp);
+    } else {
+      setUp.accept(ready);
+    }
+  }
+
+  private synchronized boolean publish(Engine made) {
+    setUps.forEach(setUp -> setUp.accept(made));
+    return engine.complete(made);
   }
 
   /** Null while there is none. */

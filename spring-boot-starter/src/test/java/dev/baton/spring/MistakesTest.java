@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,8 +69,10 @@ class MistakesTest extends AppTest {
   static class ThroughThis extends Locked {
     @Autowired @Lazy ThroughThis self;
 
+    public void later() {}
+
     public void twice() {
-      self.buy("a");
+      self.later();
       buy("b");
     }
   }
@@ -86,12 +89,45 @@ class MistakesTest extends AppTest {
     }
   }
 
+  static class ThroughAnInnerClass extends Locked {
+    class Errand {
+      void go() {
+        buy("a");
+      }
+    }
+  }
+
+  abstract static class Handler<T> {
+    abstract void buy(T what);
+
+    public void handle(T what) {
+      buy(what);
+    }
+  }
+
+  static class ThroughASuperclass extends Handler<String> {
+    @Override
+    @WithLock("sku")
+    public void buy(String sku) {}
+  }
+
+  static class Deferred {
+    @WithLock("sku")
+    public Callable<String> buy() {
+      return () -> "too late";
+    }
+  }
+
   static class ThroughTheProxy extends Locked {
     @Autowired @Lazy ThroughTheProxy self;
     @Autowired ObjectProvider<ThroughTheProxy> provider;
 
+    public String sku() {
+      return "a";
+    }
+
     public int everyWay() {
-      self.buy("a");
+      self.buy(sku());
       Locked found = provider.getObject();
       found.buy("b");
       List.of("c").forEach(found::buy);
@@ -110,6 +146,9 @@ class MistakesTest extends AppTest {
         Arguments.of(Static.class, "static"),
         Arguments.of(Final.class, "final"),
         Arguments.of(Unscheduled.class, "beside @Scheduled"),
+        Arguments.of(Deferred.class, "before its work is done"),
+        Arguments.of(ThroughAnInnerClass.class, "go() calls it through `this`"),
+        Arguments.of(ThroughASuperclass.class, "handle() calls it through `this`"),
         Arguments.of(ThroughThis.class, "twice() calls it through `this`"),
         Arguments.of(ThroughALambda.class, "a lambda in later() calls it through `this`"),
         Arguments.of(ThroughAReference.class, "later() calls it through `this`"));

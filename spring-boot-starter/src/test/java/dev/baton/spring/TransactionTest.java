@@ -16,7 +16,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -46,6 +48,13 @@ class TransactionTest extends AppTest {
 
     public int items() {
       return sql.queryForObject("SELECT items FROM stock", Integer.class);
+    }
+  }
+
+  static class OwnBaton {
+    @Bean
+    Baton own(@Value("${spring.data.redis.port}") int port) {
+      return Baton.connect("127.0.0.1:" + port);
     }
   }
 
@@ -114,6 +123,20 @@ class TransactionTest extends AppTest {
           assertThat(isFree(baton.lock("stock"))).as("beside an open handle").isFalse();
           first.close();
           stock.add(() -> assertThat(CurrentLease.get().token()).isEqualTo(first.token()));
+          assertThat(isFree(rival.lock("stock"))).isFalse();
+        });
+    assertThat(isFree(rival.lock("stock"))).isTrue();
+  }
+
+  @Test
+  void theApplicationsOwnBatonKeepsALockThatAnotherThreadReleases() {
+    ApplicationContext own = start(settings, OwnBaton.class);
+    Baton rival = rival();
+    inReadCommitted(
+        own,
+        () -> {
+          Lease lease = own.getBean(Baton.class).lock("stock").tryAcquire().orElseThrow();
+          CompletableFuture.runAsync(lease::close).join();
           assertThat(isFree(rival.lock("stock"))).isFalse();
         });
     assertThat(isFree(rival.lock("stock"))).isTrue();

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,21 +17,26 @@ import org.jspecify.annotations.Nullable;
 /*
  * The one rule for locks and transactions, under every blocking way to take a lock.
  *
- * I1. A lease is released once its caller has closed it and each transaction in which that happened
- *     has ended. Until then the same thread can take it again.
+ * I1. A lease is released once its caller has closed it and each transaction in which it was
+ *     taken or closed has ended. Until then the same thread can take it again.
  * I2. A thread commits only if every lease that it has taken, and not yet released, is still held.
  */
 final class Keeper {
   /** A lease, and how many still need it: a caller, and transactions. */
   private record Kept(
-      Demand demand, Lease lease, boolean bound, OfThread taker, AtomicInteger users) {}
+      Demand demand,
+      Lease lease,
+      boolean bound,
+      OfThread taker,
+      AtomicInteger users,
+      AtomicBoolean inUse) {}
 
   private static final class OfThread {
     /** Another thread may close one of these. */
     final Set<Kept> unreleased = Collections.synchronizedSet(new LinkedHashSet<>());
 
-    /** Closed by their caller, and waiting for a transaction's end. */
-    final List<Kept> idle = new ArrayList<>();
+    /** Those that a transaction of this thread needs until it ends. */
+    final List<Kept> claimed = new ArrayList<>();
   }
 
   private final Transactions transactions;
@@ -43,11 +49,11 @@ final class Keeper {
   @Nullable Lease take(
       Demand demand, boolean bound, boolean downgrade, Supplier<@Nullable Lease> acquire) {
     OfThread mine = threads.get();
-    for (Kept kept : mine.idle) {
-      if (kept.demand.asksTheSameAs(demand)) {
+    for (Kept kept : mine.claimed) {
+      if (kept.demand.asksTheSameAs(demand) && !kept.inUse.get()) {
         kept.lease.ensureHeld();
+        kept.inUse.set(true);
         kept.users.incrementAndGet();
-        mine.idle.remove(kept);
         return new Use(kept);
       }
     }
@@ -58,15 +64,16 @@ final class Keeper {
     if (lease == null) {
       return null;
     }
-    Kept kept = new Kept(demand, lease, bound, mine, new AtomicInteger(1));
+    Kept kept = new Kept(demand, lease, bound, mine, new AtomicInteger(1), new AtomicBoolean(true));
     mine.unreleased.add(kept);
+    claimForOpenTransaction(kept); // Now, since another thread may close it.
     return new Use(kept);
   }
 
   void ensureHeld() {
     OfThread mine = threads.get();
     List<Kept> all = new ArrayList<>(mine.unreleased);
-    all.addAll(mine.idle);
+    all.addAll(mine.claimed);
     for (Kept kept : all) {
       if (!kept.lease.isHeld() && kept.users.get() > 0) {
         if (!kept.bound) {
@@ -87,21 +94,34 @@ final class Keeper {
     return last;
   }
 
-  private void keepForTransaction(Kept kept) {
+  private void claimForOpenTransaction(Kept kept) {
+    if (!transactions.isOpen()) {
+      return;
+    }
     OfThread mine = threads.get();
-    mine.idle.add(kept);
+    kept.users.incrementAndGet();
+    mine.claimed.add(kept);
     transactions.afterEnd(
         () -> {
-          if (letGo(kept)) {
-            mine.idle.remove(kept);
-            try {
+          mine.claimed.remove(kept);
+          try {
+            if (letGo(kept)) {
               kept.lease.close();
-            } catch (LeaseLostException tooLateToMatter) {
-              // The commit has been checked, or there was none.
             }
+          } catch (LeaseLostException tooLateToMatter) {
+            // The commit has been checked, or there was none.
           }
         });
-    kept.lease.ensureHeld();
+  }
+
+  /** The lease of this kind and name that a transaction of this thread is keeping, if any. */
+  @Nullable Lease claimed(Demand.Kind kind, String name) {
+    return threads.get().claimed.stream()
+        .filter(
+            kept -> kept.demand.kind == kind && kept.demand.name.equals(name) && !kept.inUse.get())
+        .map(Kept::lease)
+        .findAny()
+        .orElse(null);
   }
 
   /** One caller's use of a kept lease. */
@@ -115,13 +135,12 @@ final class Keeper {
 
     @Override
     @Nullable Lease end() {
-      if (transactions.isOpen()) {
-        keepForTransaction(kept);
-      } else if (letGo(kept)) {
+      claimForOpenTransaction(kept);
+      kept.inUse.set(false);
+      if (letGo(kept)) {
         return kept.lease;
-      } else {
-        threads.get().idle.add(kept); // A suspended transaction still needs it.
       }
+      kept.lease.ensureHeld();
       return null;
     }
   }

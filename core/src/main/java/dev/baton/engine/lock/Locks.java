@@ -34,7 +34,7 @@ public final class Locks {
   final Timing timing;
   final Threads threads;
   final Forwarder oldKeys;
-  final @Nullable Keeper keeper;
+  volatile @Nullable Keeper keeper;
 
   private final @Nullable Bridge defaultBridge;
 
@@ -46,9 +46,7 @@ public final class Locks {
       Router router,
       Timing timing,
       Threads threads,
-      @Nullable Bridge defaultBridge,
-      @Nullable Transactions transactions) {
-    this.keeper = transactions == null ? null : new Keeper(transactions);
+      @Nullable Bridge defaultBridge) {
     this.shards = shards;
     this.timing = timing;
     this.threads = threads;
@@ -102,7 +100,12 @@ public final class Locks {
     return campaign;
   }
 
+  public synchronized void respect(Transactions transactions) {
+    keeper = keeper == null ? new Keeper(transactions) : keeper;
+  }
+
   public void ensureLeasesOfThisThread() {
+    Keeper keeper = this.keeper;
     if (keeper != null) {
       keeper.ensureHeld();
     }

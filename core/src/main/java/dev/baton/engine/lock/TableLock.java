@@ -38,8 +38,7 @@ class TableLock extends Styles {
     Lease lease = mine.reenter(demand);
     if (lease == null) {
 
-      Lease write = demand.kind == Kind.READ ? mine.find(Kind.WRITE, demand.name) : null;
-      TableLease held = View.innermost(write);
+      TableLease held = demand.kind == Kind.READ ? View.innermost(writeLease(mine)) : null;
       lease = await(waitNanos, manner, held == null ? null : held.hold);
       if (lease == null) {
         return null;
@@ -49,12 +48,19 @@ class TableLock extends Styles {
     return new Scope(mine, demand, lease);
   }
 
+  private @Nullable Lease writeLease(ThreadHolds mine) {
+    Lease held = mine.find(Kind.WRITE, demand.name);
+    Keeper keeper = locks.keeper;
+    return held != null || keeper == null ? held : keeper.claimed(Kind.WRITE, demand.name);
+  }
+
   /** {@code beside} is a hold of this client that lets the new one pass the queue. */
   final @Nullable Lease await(long waitNanos, Manner manner, @Nullable Hold beside) {
     // A worker number or a cache's loader has nothing to do with the caller's data.
-    return locks.keeper == null || demand.kind == Kind.WORKER || demand.kind == Kind.LOADER
+    Keeper keeper = locks.keeper;
+    return keeper == null || demand.kind == Kind.WORKER || demand.kind == Kind.LOADER
         ? block(waitNanos, manner, beside)
-        : locks.keeper.take(
+        : keeper.take(
             demand, manner.bound(), beside != null, () -> block(waitNanos, manner, beside));
   }
 

@@ -48,7 +48,7 @@ public final class Checks implements BeanPostProcessor {
         throw new IllegalArgumentException(
             callers.get(0)
                 + " calls it through `this`, which bypasses the annotation;"
-                + " move it to another bean, or call it through an injected reference to this one");
+                + " move it to another bean, or call it through a @Lazy injected reference to this one");
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalStateException(

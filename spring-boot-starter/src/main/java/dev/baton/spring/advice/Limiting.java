@@ -28,7 +28,7 @@ final class Limiting implements Advisor.Step {
     this.key = new Template(app.resolve(annotation.key()), method);
     this.limiter = SingletonSupplier.of(() -> app.baton().get().limiter(name, app.limits(), rates));
     this.result = method.getReturnType();
-    this.publishes = Publishers.isPublisher(result);
+    this.publishes = Results.isPublisher(result);
   }
 
   @Override

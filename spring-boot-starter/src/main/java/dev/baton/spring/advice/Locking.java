@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +37,14 @@ final class Locking implements Advisor.Step {
             ? app.defaultWait()
             : Durations.parse(app.resolve(annotation.waitFor()));
     this.result = method.getReturnType();
-    this.publishes = Publishers.isPublisher(result);
+    this.publishes = Results.isPublisher(result);
     Inputs.nanos("waitFor", wait);
     if (names.isEmpty() || (names.size() > 1 && mode != Mode.EXCLUSIVE)) {
       throw new IllegalArgumentException("give it one name, or several with the mode EXCLUSIVE");
     }
-    if (result == Future.class) {
+    if (Results.endsUnseen(method)) {
       throw new IllegalArgumentException(
-          "a plain Future does not say when it is done; return a CompletableFuture");
+          "its lock would be released before its work is done; return a CompletableFuture, a Mono or a Flux");
     }
   }
 

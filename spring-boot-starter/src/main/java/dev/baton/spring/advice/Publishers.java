@@ -16,10 +16,6 @@ import reactor.core.publisher.Mono;
 final class Publishers {
   private Publishers() {}
 
-  static boolean isPublisher(Class<?> result) {
-    return result == Mono.class || result == Flux.class || result == Publisher.class;
-  }
-
   static Publisher<?> locked(
       Class<?> result,
       Supplier<CompletableFuture<Lease>> acquire,

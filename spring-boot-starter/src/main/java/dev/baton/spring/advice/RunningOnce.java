@@ -24,7 +24,7 @@ final class RunningOnce implements Advisor.Step {
         AnnotatedElementUtils.getMergedRepeatableAnnotations(
                 method, Scheduled.class, Schedules.class)
             .stream()
-            .map(scheduled -> Schedule.of(scheduled, app.placeholders()))
+            .map(scheduled -> Schedule.of(scheduled, app.values()))
             .toList();
     if (schedules.isEmpty() || method.getReturnType() != void.class) {
       throw new IllegalArgumentException("put @RunOnce beside @Scheduled, on a void method");

@@ -4,9 +4,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +21,34 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Finds calls that a class makes to its own annotated method. No proxy sees those, and nothing at
  * run time could, so this reads the class's code: its methods, lambdas and inner classes.
  *
- * <p>A call counts as through {@code this} unless another reference of the bean's type has been
- * loaded, from a field, a parameter, a cast or a call, and no call has used it yet.
+ * <p>It follows only references of the bean's type through each method, in a straight line, to tell
+ * {@code this} from an injected proxy.
  */
 final class SelfCalls extends ClassVisitor {
   private final Method target;
   private final Set<String> ownTypes = new HashSet<>();
+  private final Set<String> descriptors = new HashSet<>();
+  private boolean readingOwnType;
   private final List<String> callers = new ArrayList<>();
 
   private SelfCalls(Method target, Class<?> type) {
     super(SpringAsmInfo.ASM_VERSION);
     this.target = target;
+    descriptors.add(Type.getMethodDescriptor(target));
+    // A generic superclass calls an override by the descriptor of its bridge.
+    ReflectionUtils.doWithMethods(
+        type,
+        bridge -> descriptors.add(Type.getMethodDescriptor(bridge)),
+        method ->
+            method.isBridge() && BridgeMethodResolver.findBridgedMethod(method).equals(target));
     for (Class<?> each = type; each != null && each != Object.class; each = each.getSuperclass()) {
       ownTypes.add(Type.getInternalName(each));
     }
@@ -50,12 +65,14 @@ final class SelfCalls extends ClassVisitor {
           .filter(inner -> inner.getName().startsWith(prefix))
           .forEach(calls::read);
     }
+    ClassUtils.getAllInterfacesForClassAsSet(type).forEach(calls::read);
     return calls.callers;
   }
 
   private void read(Class<?> type) {
     try (InputStream code = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
-      if (code != null) {
+      readingOwnType = ownTypes.contains(Type.getInternalName(type));
+      if (code != null && type.getClassLoader() != null) {
         new ClassReader(code).accept(this, ClassReader.SKIP_DEBUG);
       }
     } catch (IOException e) {
@@ -75,72 +92,111 @@ final class SelfCalls extends ClassVisitor {
 
   private final class Body extends MethodVisitor {
     private final String name;
-    private final Set<Integer> slotsOfOthers = new HashSet<>();
-    private int others;
+
+    /** For each reference of the bean's type on the stack, or in a slot: whether it is this. */
+    private final Deque<Boolean> stack = new ArrayDeque<>();
+
+    private final Map<Integer, Boolean> slots = new HashMap<>();
+
+    /** Whether the instruction before has pushed one. */
+    private boolean fresh;
 
     Body(int access, String name, String descriptor) {
       super(SpringAsmInfo.ASM_VERSION);
       this.name = name.replaceAll("lambda\\$(.*)\\$\\d+", "a lambda in $1") + "()";
       int slot = (access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
+      if (slot == 1 && readingOwnType) {
+        slots.put(0, true);
+      }
       for (Type parameter : Type.getArgumentTypes(descriptor)) {
         if (isOwn(parameter)) {
-          slotsOfOthers.add(slot);
+          slots.put(slot, name.equals("<init>") && !readingOwnType);
         }
         slot += parameter.getSize();
       }
     }
 
+    private void pushIf(boolean own, boolean isThis) {
+      fresh = own;
+      if (own) {
+        stack.push(isThis);
+      }
+    }
+
+    private boolean pop() {
+      return !stack.isEmpty() && stack.pop();
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      if (opcode == Opcodes.POP && fresh) {
+        pop();
+      }
+      fresh = false;
+    }
+
     @Override
     public void visitVarInsn(int opcode, int slot) {
-      if (opcode == Opcodes.ALOAD && slotsOfOthers.contains(slot)) {
-        others++;
-      } else if (opcode == Opcodes.ASTORE && others > 0) {
-        others--;
-        slotsOfOthers.add(slot);
+      if (opcode == Opcodes.ASTORE) {
+        slots.remove(slot);
+        if (fresh) {
+          slots.put(slot, pop());
+        }
       }
+      pushIf(opcode == Opcodes.ALOAD && slots.containsKey(slot), slots.getOrDefault(slot, false));
     }
 
     @Override
     public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
+      boolean own = isOwn(Type.getType(descriptor));
       boolean loads = opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC;
-      if (isOwn(Type.getType(descriptor)) && !field.startsWith("this$")) {
-        others = Math.max(0, others + (loads ? 1 : -1));
+      if (own && !loads) {
+        pop();
       }
+      if (ownTypes.contains(owner) && (opcode == Opcodes.GETFIELD || opcode == Opcodes.PUTFIELD)) {
+        pop();
+      }
+      pushIf(own && loads, field.startsWith("this$"));
     }
 
     @Override
     public void visitTypeInsn(int opcode, String type) {
-      others += opcode == Opcodes.CHECKCAST && ownTypes.contains(type) ? 1 : 0;
+      if (!fresh || opcode != Opcodes.CHECKCAST) {
+        pushIf(opcode == Opcodes.CHECKCAST && ownTypes.contains(type), false);
+      }
     }
 
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String method, String descriptor, boolean onInterface) {
-      if (opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE) {
-        call(owner, method, descriptor);
+      Stream.of(Type.getArgumentTypes(descriptor))
+          .filter(SelfCalls.this::isOwn)
+          .forEach(argument -> pop());
+      if (opcode != Opcodes.INVOKESTATIC && ownTypes.contains(owner)) {
+        boolean overrideCallsSuper = opcode == Opcodes.INVOKESPECIAL && name.equals(method + "()");
+        note(pop() && !overrideCallsSuper, method, descriptor);
       }
-      others += isOwn(Type.getReturnType(descriptor)) ? 1 : 0;
+      pushIf(isOwn(Type.getReturnType(descriptor)), false);
     }
 
     @Override
     public void visitInvokeDynamicInsn(
         String method, String descriptor, Handle bootstrap, Object... constants) {
-      boolean boundToReceiver = Type.getArgumentCount(descriptor) > 0;
+      boolean boundToThis = false;
+      for (Type captured : Type.getArgumentTypes(descriptor)) {
+        boundToThis |= isOwn(captured) && pop();
+      }
       for (Object constant : constants) {
-        if (boundToReceiver && constant instanceof Handle reference) {
-          call(reference.getOwner(), reference.getName(), reference.getDesc());
+        if (constant instanceof Handle reference) {
+          note(boundToThis, reference.getName(), reference.getDesc());
         }
       }
+      fresh = false;
     }
 
-    private void call(String owner, String method, String descriptor) {
-      if (ownTypes.contains(owner)
-          && method.equals(target.getName())
-          && descriptor.equals(Type.getMethodDescriptor(target))) {
-        if (others == 0) {
-          callers.add(name);
-        }
-        others = Math.max(0, others - 1);
+    private void note(boolean throughThis, String method, String descriptor) {
+      if (throughThis && method.equals(target.getName()) && descriptors.contains(descriptor)) {
+        callers.add(name);
       }
     }
   }

@@ -11,10 +11,12 @@ import java.util.function.UnaryOperator;
  *
  * @param baton is not asked before the first call, so that checking a bean starts nothing
  * @param placeholders resolves <code>${...}</code>
+ * @param values also evaluates <code>#{...}</code>, as Spring does in a schedule
  */
 public record Surroundings(
     Supplier<Baton> baton,
     UnaryOperator<String> placeholders,
+    UnaryOperator<String> values,
     Duration defaultWait,
     LimitOptions limits,
     Unfinished unfinished) {

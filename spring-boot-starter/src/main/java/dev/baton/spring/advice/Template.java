@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -141,6 +142,9 @@ final class Template {
       }
       if (value == null) {
         throw new IllegalArgumentException(where() + "a value in it is null");
+      } else if (value instanceof Collection<?> || value instanceof Map<?, ?>) {
+        throw new IllegalArgumentException(
+            where() + "a collection would make one name; use Baton.lockAll for several");
       } else if (!HAS_TEXT.get(value.getClass())) {
         throw new IllegalArgumentException(
             where() + value.getClass().getSimpleName() + " has no toString(); name its id instead");

@@ -14,6 +14,7 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -22,6 +23,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -49,8 +51,7 @@ public final class BatonAutoConfiguration {
             .connector(connector.getIfAvailable(() -> Connectors.like(redis.getObject())))
             .namespace(settings.namespace())
             .lease(settings.lease())
-            .replicas(settings.replicas())
-            .transactions(new SpringTransactions(settings.allowLocksInSnapshots()));
+            .replicas(settings.replicas());
     String application = environment.getProperty("spring.application.name", "");
     if (settings.label() != null) {
       builder.label(settings.label());
@@ -66,12 +67,14 @@ public final class BatonAutoConfiguration {
     return new Surroundings(
         SingletonSupplier.of(baton::getObject)::obtain,
         text -> requireNonNull(beans.resolveEmbeddedValue(text)),
+        text -> requireNonNull(new EmbeddedValueResolver(beans).resolveStringValue(text)),
         settings.waitFor(),
         settings.limitOptions(),
         new Unfinished());
   }
 
   @Bean
+  @Lazy(false)
   DisposableBean batonShutdown(Baton baton, Surroundings surroundings, BatonProperties settings) {
     var unused = surroundings.baton().get(); // No bean can be looked up once shutdown has begun.
     return () -> {
@@ -93,8 +96,8 @@ public final class BatonAutoConfiguration {
   }
 
   @Bean
-  static CommitGuard batonCommitGuard() {
-    return new CommitGuard();
+  static CommitGuard batonCommitGuard(ObjectProvider<BatonProperties> settings) {
+    return new CommitGuard(settings);
   }
 
   /** Even with spring.aop.auto off, a lock annotation must not be ignored. */
