@@ -11,10 +11,35 @@
   <artifactId>baton-testkit</artifactId>
   <description>A real Redis for tests, and faults on demand</description>
 
+  <properties>
+    <spring.version>7.1.0</spring.version>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-jedis</artifactId>
+    </dependency>
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>${spring.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
+      <optional>true</optional>
     </dependency>
     <!-- Only for the redis-server binaries inside it, on machines that have none. -->
     <dependency>
