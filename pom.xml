@@ -25,6 +25,7 @@
     <module>spring-boot-starter</module>
     <module>conformance</module>
     <module>examples/flash-sale</module>
+    <module>examples/shop</module>
     <module>benchmarks</module>
   </modules>
 

@@ -1,0 +1,12 @@
+<configuration>
+  <!-- Standard output is how an instance tells the demo its port. -->
+  <appender name="errors" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{HH:mm:ss.SSS} %level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+  <root level="WARN">
+    <appender-ref ref="errors"/>
+  </root>
+</configuration>
