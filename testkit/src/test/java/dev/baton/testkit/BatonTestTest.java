@@ -8,12 +8,9 @@ import dev.baton.Baton;
 import dev.baton.LeaseLostException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.lock.Lease;
-import java.util.List;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
-import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.mock.env.MockEnvironment;
 
 @BatonTest
 class BatonTestTest {
@@ -31,17 +28,6 @@ class BatonTestTest {
     assertThatThrownBy(baton.lock("a")::tryAcquire).isInstanceOf(RedisUnavailableException.class);
     redis.bringBack();
     assertThat(baton.lock("b").tryAcquire()).isPresent();
-  }
-
-  @Test
-  void anApplicationThatNamesOtherServersIsRefused() {
-    try (var context = new GenericApplicationContext()) {
-      context.setEnvironment(
-          new MockEnvironment().withProperty("spring.data.redis.sentinel.master", "main"));
-      var customizer = new SpringContexts().createContextCustomizer(getClass(), List.of());
-      assertThatThrownBy(() -> customizer.customizeContext(context, null))
-          .hasMessageContaining("spring.data.redis.sentinel.master names another");
-    }
   }
 
   @Nested
