@@ -7,6 +7,7 @@ module dev.baton {
   exports dev.baton.id;
   exports dev.baton.limit;
   exports dev.baton.lock;
+  exports dev.baton.observe;
   exports dev.baton.redis;
 
   uses dev.baton.redis.Connector.Provider;

@@ -25,6 +25,9 @@ import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
 import dev.baton.lock.Transactions;
+import dev.baton.observe.BatonListener;
+import dev.baton.observe.LockInfo;
+import dev.baton.observe.Status;
 import dev.baton.redis.Connector;
 import dev.baton.redis.RedisUri;
 import java.net.InetAddress;
@@ -34,9 +37,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
@@ -194,6 +199,23 @@ public final class Baton implements AutoCloseable {
     start.whenReady(engine -> engine.locks.respect(transactions));
   }
 
+  /** Answers at once, from what this process last heard of Redis. */
+  public Status status() {
+    if (closed.get()) {
+      return new Status(Status.State.UNAVAILABLE, new BatonException("Baton was closed"));
+    }
+    Engine engine = start.now();
+    return engine == null
+        ? new Status(Status.State.UNAVAILABLE, start.notYet())
+        : engine.shards.status();
+  }
+
+  /** Up to {@code limit} of the namespace's locks that are in use, in no order. Not a snapshot. */
+  public List<LockInfo> locks(int limit) {
+    Inputs.within("limit", limit, 1, Integer.MAX_VALUE);
+    return start.await().census.locks(limit);
+  }
+
   /**
    * After {@link #respect}: throws {@link LeaseLostException} if a lease is lost that this thread
    * has taken and not released. Call it before a commit.
@@ -237,7 +259,7 @@ public final class Baton implements AutoCloseable {
     private Duration lease = Duration.ofSeconds(10);
     private @Nullable String label;
     private @Nullable Bridge bridge;
-
+    private final List<BatonListener> listeners = new ArrayList<>();
     private int replicas;
     private boolean skipRecovery;
 
@@ -322,6 +344,12 @@ public final class Baton implements AutoCloseable {
       return label(requireNonNull(name, "name must not be null") + " on " + hostName());
     }
 
+    /** Adds a listener, for metrics. */
+    public Builder listener(BatonListener listener) {
+      listeners.add(requireNonNull(listener, "listener must not be null"));
+      return this;
+    }
+
     /**
      * Grants at once on a Redis whose history is unknown, instead of waiting one lease. For
      * throwaway servers only: after a restart, a failover or a flush it can give a lock two
@@ -360,7 +388,8 @@ public final class Baton implements AutoCloseable {
           (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
       Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
       Connector chosen = uri == null ? requireNonNull(connector) : adapter().open(uri);
-      Engine.Settings settings = new Engine.Settings(terms, replicas, bridge);
+      Engine.Settings settings =
+          new Engine.Settings(terms, replicas, bridge, List.copyOf(listeners));
       return new Baton(new Start(chosen, () -> new Engine(chosen, settings), patient));
     }
 

@@ -6,6 +6,7 @@ import dev.baton.engine.table.Errand;
 import dev.baton.engine.table.Shard;
 import dev.baton.id.IdGenerator;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -32,6 +33,7 @@ final class BlockGenerator implements IdGenerator {
   private final Supply supply;
   private final long smallest;
   private final long largest;
+  private final LongConsumer onBlock;
   private volatile Block current = new Block(0, 0, 0, System.nanoTime());
 
   private final ReentrantLock replacing = new ReentrantLock();
@@ -39,7 +41,8 @@ final class BlockGenerator implements IdGenerator {
   private long orderSize;
 
   /** Blocks of a fixed size are not ordered ahead. */
-  BlockGenerator(Shard shard, Supply supply, long smallest, long largest) {
+  BlockGenerator(Shard shard, Supply supply, long smallest, long largest, LongConsumer onBlock) {
+    this.onBlock = onBlock;
     this.shard = shard;
     this.supply = supply;
     this.smallest = smallest;
@@ -100,6 +103,7 @@ final class BlockGenerator implements IdGenerator {
       }
       try {
         current = supply.collect(open, orderSize, sinceNanos);
+        onBlock.accept(current.size);
       } finally {
         order = open.isDone() ? null : open;
       }

@@ -3,6 +3,7 @@ package dev.baton.engine.id;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Events;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
@@ -25,8 +26,10 @@ import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The generators of one Baton. Asking twice gives the same one, with its blocks or its worker. */
 public final class Ids {
@@ -39,9 +42,11 @@ public final class Ids {
   private final Shards shards;
   private final Locks locks;
   private final Timing timing;
+  private final @Nullable Events events;
   private final Map<Name, Made> made = new ConcurrentHashMap<>();
 
-  public Ids(Shards shards, Locks locks, Timing timing, Threads threads) {
+  public Ids(Shards shards, Locks locks, Timing timing, Threads threads, @Nullable Events events) {
+    this.events = events;
     this.shards = shards;
     this.locks = locks;
     this.timing = timing;
@@ -59,7 +64,8 @@ public final class Ids {
                     shard,
                     new SequenceSupply(shard, name),
                     SequenceSupply.SMALLEST,
-                    SequenceSupply.LARGEST));
+                    SequenceSupply.LARGEST,
+                    onBlock(name)));
   }
 
   public IdGenerator counter(String name, LongSupplier highestIssued, CounterOptions options) {
@@ -69,16 +75,27 @@ public final class Ids {
         once("counter", name, size, shard -> newCounter(shard, name, highestIssued, size));
   }
 
-  private static IdGenerator newCounter(
+  private IdGenerator newCounter(
       Shard shard, String name, LongSupplier highestIssued, OptionalInt size) {
     String what = "no ID from counter " + Words.quoted(name);
     CounterSupply supply =
         new CounterSupply(shard, Fields.of('k', "counter name", name), 0, highestIssued, what);
     if (size.isEmpty()) {
-      return new BlockGenerator(shard, supply, CounterSupply.SMALLEST, CounterSupply.LARGEST);
+      return new BlockGenerator(
+          shard, supply, CounterSupply.SMALLEST, CounterSupply.LARGEST, onBlock(name));
     }
     int fixed = size.getAsInt();
-    return fixed == 1 ? new StrictCounter(supply) : new BlockGenerator(shard, supply, fixed, fixed);
+    return fixed == 1
+        ? new StrictCounter(supply)
+        : new BlockGenerator(shard, supply, fixed, fixed, onBlock(name));
+  }
+
+  private LongConsumer onBlock(String name) {
+    return size -> {
+      if (events != null) {
+        events.post(listener -> listener.tookIdBlock(name, size));
+      }
+    };
   }
 
   public Snowflake snowflake(String name, SnowflakeLayout layout) {

@@ -38,6 +38,7 @@ final class Limiter implements RateLimiter {
   private final LimitOptions options;
   private final Wire wire;
   private final String signature;
+  private final String name;
   private final String what;
   private final long burst;
   private final long timeoutNanos;
@@ -46,6 +47,7 @@ final class Limiter implements RateLimiter {
       Limits limits, Keyspace.Family keys, String name, List<Rate> rates, LimitOptions options) {
     this.limits = limits;
     this.keys = keys;
+    this.name = name;
     this.rates = rates;
     this.options = options;
     this.wire = new Wire(rates);
@@ -58,25 +60,21 @@ final class Limiter implements RateLimiter {
   @Override
   public Decision tryAcquire(String key, long permits) {
     Decision local = decideLocally(key, permits);
-    if (local != null) {
-      return local;
-    }
-    Request request = new Request(key, permits);
-    return request.send(true).decision();
+    return told(local != null ? local : new Request(key, permits).send(true).decision());
   }
 
   @Override
   public CompletableFuture<Decision> tryAcquireAsync(String key, long permits) {
     Decision local = decideLocally(key, permits);
     if (local != null) {
-      return CompletableFuture.completedFuture(local);
+      return CompletableFuture.completedFuture(told(local));
     }
     Request request = new Request(key, permits).send(false);
     CompletableFuture<Decision> decided = new CompletableFuture<>();
     var unused =
         request.parcel.answer.whenComplete(
             (answer, failure) ->
-                decided.completeAsync(request::decision, limits.threads::callback));
+                decided.completeAsync(() -> told(request.decision()), limits.threads::callback));
     return decided;
   }
 
@@ -95,6 +93,13 @@ final class Limiter implements RateLimiter {
       // Waking every second lets it see a refund or a reset.
       NANOSECONDS.sleep(Math.min(retryNanos, BLIND_RETRY.toNanos()));
     }
+  }
+
+  private Decision told(Decision decision) {
+    if (limits.events != null) {
+      limits.events.tell(listener -> listener.decided(name, decision));
+    }
+    return decision;
   }
 
   private @Nullable Decision decideLocally(String key, long permits) {

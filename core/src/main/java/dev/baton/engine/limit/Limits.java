@@ -3,6 +3,7 @@ package dev.baton.engine.limit;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.baton.engine.Events;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.lane.Keyspace;
@@ -14,6 +15,7 @@ import dev.baton.limit.RateLimiter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The rate limiters of one Baton, and what they share. */
 public final class Limits {
@@ -30,13 +32,16 @@ public final class Limits {
           .thenComparing(Rate::permits);
 
   final Threads threads;
+  final @Nullable Events events;
   final Memo<Refused> refusals = new Memo<>();
   final Memo<Purse> purses = new Memo<>();
   final Memo<LocalShare> shares = new Memo<>();
 
   private final Keyspace keyspace;
 
-  public Limits(Router router, String namespace, int shards, Threads threads) {
+  public Limits(
+      Router router, String namespace, int shards, Threads threads, @Nullable Events events) {
+    this.events = events;
     this.threads = threads;
     this.keyspace = new Keyspace(router, namespace, shards, 'r', SCRIPT);
     threads.every(

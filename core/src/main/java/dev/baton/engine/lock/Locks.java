@@ -2,6 +2,7 @@ package dev.baton.engine.lock;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.engine.Events;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
@@ -35,6 +36,7 @@ public final class Locks {
   final Threads threads;
   final Forwarder oldKeys;
   volatile @Nullable Keeper keeper;
+  final @Nullable Events events;
 
   private final @Nullable Bridge defaultBridge;
 
@@ -46,7 +48,9 @@ public final class Locks {
       Router router,
       Timing timing,
       Threads threads,
-      @Nullable Bridge defaultBridge) {
+      @Nullable Bridge defaultBridge,
+      @Nullable Events events) {
+    this.events = events;
     this.shards = shards;
     this.timing = timing;
     this.threads = threads;

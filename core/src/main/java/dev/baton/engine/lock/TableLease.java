@@ -2,6 +2,7 @@ package dev.baton.engine.lock;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.engine.Events;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -12,6 +13,7 @@ import dev.baton.engine.table.Shard;
 import dev.baton.lock.Bridge;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
+import dev.baton.observe.BatonListener;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +36,7 @@ final class TableLease implements Lease, Hold.Listener {
   volatile boolean isNext;
 
   private final Threads threads;
+  private final @Nullable Events events;
 
   // Guarded by the hold's monitor, which users cannot reach.
   private @Nullable Runnable waker;
@@ -43,6 +46,7 @@ final class TableLease implements Lease, Hold.Listener {
 
   TableLease(Locks locks, Demand demand, @Nullable Bridge bridge) {
     this.threads = locks.threads;
+    this.events = locks.events;
     this.shard = locks.shards.of(demand.name);
     this.hold = new Hold(demand, this);
     this.oldKey = bridge == null ? null : new OldKey(locks, shard.table, hold, bridge);
@@ -159,6 +163,11 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public void lost(Runnable told) {
+    if (events != null) {
+      events.post(
+          listener ->
+              listener.lost(hold.demand.kind.shown, hold.demand.name, requireNonNull(hold.loss())));
+    }
     List<Consumer<LossReason>> toTell;
     synchronized (hold) {
       toTell = listeners == null ? List.of() : listeners;
@@ -238,7 +247,18 @@ final class TableLease implements Lease, Hold.Listener {
       timer.cancel(false);
     }
     checkOldKey();
+    long heldNanos = events == null ? 0 : System.nanoTime() - hold.sinceNanos();
     shard.table.release(hold, effort);
+    if (events != null) {
+      Consumer<BatonListener> held =
+          listener -> listener.held(hold.demand.kind.shown, hold.demand.name, heldNanos);
+      // Only a thread that may carry the release is sure to be the caller's.
+      if (effort == Effort.CARRY) {
+        events.tell(held);
+      } else {
+        events.post(held);
+      }
+    }
     return true;
   }
 

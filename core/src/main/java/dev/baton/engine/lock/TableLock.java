@@ -65,6 +65,12 @@ class TableLock extends Styles {
   }
 
   private @Nullable Lease block(long waitNanos, Manner manner, @Nullable Hold beside) {
+    return locks.events == null
+        ? blockUntimed(waitNanos, manner, beside)
+        : new TimedWait(locks.events, demand).block(() -> blockUntimed(waitNanos, manner, beside));
+  }
+
+  private @Nullable Lease blockUntimed(long waitNanos, Manner manner, @Nullable Hold beside) {
     return bridge != null
         ? new BridgedWait(locks, demand, bridge, waitNanos).block(manner)
         : newWait(waitNanos, beside).block(manner);
@@ -72,6 +78,12 @@ class TableLock extends Styles {
 
   @Override
   final CompletableFuture<Lease> takeAsync(long waitNanos) {
+    return locks.events == null
+        ? futureUntimed(waitNanos)
+        : new TimedWait(locks.events, demand).future(() -> futureUntimed(waitNanos));
+  }
+
+  private CompletableFuture<Lease> futureUntimed(long waitNanos) {
     return bridge != null
         ? new BridgedWait(locks, demand, bridge, waitNanos).future()
         : newWait(waitNanos, null).future();

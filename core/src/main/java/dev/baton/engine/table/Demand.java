@@ -2,7 +2,9 @@ package dev.baton.engine.table;
 
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Words;
+import dev.baton.observe.LockKind;
 import java.nio.ByteBuffer;
+import java.util.stream.Stream;
 
 /** What a caller asks of the table. The kinds of lock differ only in these values. */
 public final class Demand {
@@ -11,16 +13,18 @@ public final class Demand {
   /** The capacity of a read-write lock, all of which a writer takes. */
   private static final int ALL_READERS = 1 << 30;
 
-  /** Kinds with one letter share a queue. queue.lua lists the letters too. */
+  /** Kinds with one letter share a queue. queue.lua and census.lua list the letters too. */
   public enum Kind {
-    EXCLUSIVE('x', "lock", 1, 1),
-    READ('r', "read lock", ALL_READERS, 1),
-    WRITE('r', "write lock", ALL_READERS, ALL_READERS),
-    PERMITS('s', "semaphore", 1, 1),
-    LEADER('e', "election", 1, 1),
-    JOB('j', "job", 1, 1),
-    LOADER('l', "cache entry", 1, 1),
-    WORKER('i', "snowflake", 1, 1);
+    EXCLUSIVE('x', LockKind.LOCK, "lock", 1, 1),
+    READ('r', LockKind.READ_WRITE, "read lock", ALL_READERS, 1),
+    WRITE('r', LockKind.READ_WRITE, "write lock", ALL_READERS, ALL_READERS),
+    PERMITS('s', LockKind.SEMAPHORE, "semaphore", 1, 1),
+    LEADER('e', LockKind.ELECTION, "election", 1, 1),
+    JOB('j', LockKind.JOB, "job", 1, 1),
+    LOADER('l', LockKind.CACHE_LOAD, "cache entry", 1, 1),
+    WORKER('i', LockKind.SNOWFLAKE, "snowflake", 1, 1);
+
+    public final LockKind shown;
 
     private final char letter;
     private final String noun;
@@ -28,12 +32,17 @@ public final class Demand {
     private final int capacity;
     private final int weight;
 
-    Kind(char letter, String noun, int capacity, int weight) {
+    Kind(char letter, LockKind shown, String noun, int capacity, int weight) {
+      this.shown = shown;
       this.letter = letter;
       this.noun = noun;
       this.nameWord = noun + " name";
       this.capacity = capacity;
       this.weight = weight;
+    }
+
+    static Kind withLetter(byte letter) {
+      return Stream.of(values()).filter(kind -> kind.letter == letter).findFirst().orElseThrow();
     }
 
     private byte[] field(String name) {

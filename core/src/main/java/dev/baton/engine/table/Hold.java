@@ -87,6 +87,10 @@ public final class Hold {
     return token;
   }
 
+  public long sinceNanos() {
+    return sinceNanos;
+  }
+
   public long endNanos() {
     return endNanos;
   }

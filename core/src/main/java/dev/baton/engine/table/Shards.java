@@ -11,6 +11,7 @@ import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lane.Slots;
+import dev.baton.observe.Status;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -34,6 +35,27 @@ public final class Shards {
 
   public int count() {
     return shards.size();
+  }
+
+  List<Shard> all() {
+    return shards;
+  }
+
+  /** That of the shard which is worst off. */
+  public Status status() {
+    for (Shard shard : shards) {
+      BatonException failure = shard.route.latestFailure();
+      if (failure != null || shard.table.nanosUntilReady() < 0) {
+        return new Status(
+            Status.State.UNAVAILABLE,
+            failure != null ? failure : shard.route.unavailable("Baton is out of touch"));
+      }
+    }
+    return new Status(isRecovering() ? Status.State.RECOVERING : Status.State.CONNECTED, null);
+  }
+
+  public boolean isRecovering() {
+    return shards.stream().anyMatch(shard -> shard.table.nanosUntilReady() > 0);
   }
 
   public Shard of(String name) {

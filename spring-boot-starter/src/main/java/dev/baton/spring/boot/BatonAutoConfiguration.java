@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.springframework.beans.factory.config.BeanDefinition.ROLE_INFRASTRUCTURE;
 
 import dev.baton.Baton;
+import dev.baton.observe.BatonListener;
 import dev.baton.redis.Connector;
 import dev.baton.spring.advice.Advisor;
 import dev.baton.spring.advice.Checks;
@@ -23,6 +24,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
@@ -37,6 +39,7 @@ import org.springframework.util.function.SingletonSupplier;
       "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
     })
 @EnableConfigurationProperties(BatonProperties.class)
+@Import(Observing.class)
 public final class BatonAutoConfiguration {
   /** Spring closes it after the beans that use it, and after {@link #batonShutdown}. */
   @Bean
@@ -45,6 +48,7 @@ public final class BatonAutoConfiguration {
       BatonProperties settings,
       ObjectProvider<Connector> connector,
       ObjectProvider<RedisConnectionFactory> redis,
+      ObjectProvider<BatonListener> listeners,
       Environment environment) {
     Baton.Builder builder =
         Baton.builder()
@@ -52,6 +56,7 @@ public final class BatonAutoConfiguration {
             .namespace(settings.namespace())
             .lease(settings.lease())
             .replicas(settings.replicas());
+    listeners.orderedStream().forEach(builder::listener);
     String application = environment.getProperty("spring.application.name", "");
     if (settings.label() != null) {
       builder.label(settings.label());

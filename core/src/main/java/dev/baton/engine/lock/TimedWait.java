@@ -1,0 +1,56 @@
+package dev.baton.engine.lock;
+
+import dev.baton.LockTimeoutException;
+import dev.baton.engine.Events;
+import dev.baton.engine.table.Demand;
+import dev.baton.lock.Lease;
+import dev.baton.observe.BatonListener;
+import dev.baton.observe.WaitOutcome;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Times one wait for the listeners. */
+final class TimedWait {
+  private final Events events;
+  private final Demand demand;
+  private final long startNanos = System.nanoTime();
+
+  TimedWait(Events events, Demand demand) {
+    this.events = events;
+    this.demand = demand;
+  }
+
+  @Nullable Lease block(Supplier<@Nullable Lease> wait) {
+    Lease lease;
+    try {
+      lease = wait.get();
+    } catch (RuntimeException e) {
+      events.tell(ended(null, e));
+      throw e;
+    }
+    events.tell(ended(lease, null));
+    return lease;
+  }
+
+  CompletableFuture<Lease> future(Supplier<CompletableFuture<Lease>> wait) {
+    CompletableFuture<Lease> future = wait.get();
+    var unused = future.whenComplete((lease, failure) -> events.post(ended(lease, failure)));
+    return future;
+  }
+
+  private Consumer<BatonListener> ended(@Nullable Lease lease, @Nullable Throwable failure) {
+    long nanos = System.nanoTime() - startNanos;
+    WaitOutcome outcome = lease != null ? WaitOutcome.ACQUIRED : whyNot(failure);
+    return listener -> listener.waited(demand.kind.shown, demand.name, nanos, outcome);
+  }
+
+  private static WaitOutcome whyNot(@Nullable Throwable failure) {
+    boolean busy =
+        failure == null
+            ? !Thread.currentThread().isInterrupted()
+            : failure instanceof LockTimeoutException;
+    return busy ? WaitOutcome.BUSY : WaitOutcome.FAILED;
+  }
+}
