@@ -22,9 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** One Lettuce connection, with its replies taken in order. */
 final class LettuceConnection implements Connection {
   private final StatefulRedisConnection<byte[], byte[]> lettuce;
+  private final Sockets sockets;
   private final Queue<Future<@Nullable Object>> unread = new ConcurrentLinkedQueue<>();
 
-  LettuceConnection(StatefulRedisConnection<byte[], byte[]> lettuce) {
+  LettuceConnection(StatefulRedisConnection<byte[], byte[]> lettuce, Sockets sockets) {
+    this.sockets = sockets;
+    sockets.add(lettuce);
     this.lettuce = lettuce;
   }
 
@@ -58,6 +61,6 @@ final class LettuceConnection implements Connection {
 
   @Override
   public void close() {
-    Outcomes.close(lettuce);
+    sockets.close(lettuce);
   }
 }

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LettuceConnector implements Connector {
   private final RedisClient client;
+  private final Sockets sockets = new Sockets();
 
   /** Redis nodes or Sentinels. Under Sentinel, the first has the settings for all of them. */
   private final List<RedisURI> seeds;
@@ -145,12 +146,13 @@ public final class LettuceConnector implements Connector {
   }
 
   private Connection connect(RedisURI uri) throws IOException {
-    return new LettuceConnection(open(uri, client::connectAsync));
+    return new LettuceConnection(open(uri, client::connectAsync), sockets);
   }
 
   @Override
   public Subscription subscribe(Address node, Duration timeout) throws IOException {
-    return new LettuceSubscription(open(uriOf(node, timeout), client::connectPubSubAsync), timeout);
+    return new LettuceSubscription(
+        open(uriOf(node, timeout), client::connectPubSubAsync), sockets, timeout);
   }
 
   private RedisURI uriOf(Address node, Duration timeout) {
@@ -184,6 +186,7 @@ public final class LettuceConnector implements Connector {
   /** Threads that came from the application's client are shared, and keep running. */
   @Override
   public void close() {
+    sockets.closeAll();
     var unused = client.shutdownAsync(0, 2, SECONDS);
   }
 

@@ -8,7 +8,6 @@ import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** One Lettuce pub/sub connection. Messages are passed on from its event loop. */
@@ -16,9 +15,12 @@ final class LettuceSubscription implements Subscription {
   private final StatefulRedisPubSubConnection<byte[], byte[]> lettuce;
   private final Duration timeout;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final AtomicBoolean closing = new AtomicBoolean(); // Lettuce warns of a second close.
+  private final Sockets sockets;
 
-  LettuceSubscription(StatefulRedisPubSubConnection<byte[], byte[]> lettuce, Duration timeout) {
+  LettuceSubscription(
+      StatefulRedisPubSubConnection<byte[], byte[]> lettuce, Sockets sockets, Duration timeout) {
+    this.sockets = sockets;
+    sockets.add(lettuce);
     this.lettuce = lettuce;
     this.timeout = timeout;
   }
@@ -47,9 +49,7 @@ final class LettuceSubscription implements Subscription {
 
   @Override
   public void close() {
-    if (closing.compareAndSet(false, true)) {
-      Outcomes.close(lettuce);
-      ended.complete(null);
-    }
+    sockets.close(lettuce);
+    ended.complete(null);
   }
 }

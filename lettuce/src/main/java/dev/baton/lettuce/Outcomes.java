@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.redis.ErrorReply;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.api.StatefulConnection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
@@ -16,15 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns Lettuce's futures into the port's results and exceptions. */
 final class Outcomes {
   private Outcomes() {}
-
-  /** Waits briefly, since Lettuce warns if its client shuts down while a connection is closing. */
-  static void close(StatefulConnection<?, ?> connection) {
-    try {
-      await(connection.closeAsync(), Duration.ofMillis(200));
-    } catch (IOException stillClosing) {
-      // Its event loop finishes the job.
-    }
-  }
 
   /** An interrupt is kept for later: the reply being read may be many callers'. */
   static <T extends @Nullable Object> T await(Future<T> future, Duration timeout)
