@@ -116,7 +116,7 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Stops it with SIGSTOP, as a long pause for garbage collection would. */
   public void freeze() {
-    Programs.signal(process, "STOP");
+    Programs.freeze(process);
   }
 
   /** Lets a frozen JVM go on. */

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs the short programs that the kit relies on. */
 final class Programs {
@@ -21,6 +23,21 @@ final class Programs {
       throw new IllegalStateException("process " + process.pid() + " has ended");
     }
     run("sh", "-c", "kill -s " + signal + " " + process.pid());
+  }
+
+  /**
+   * The signal only takes effect once the process is next scheduled. On Linux this waits for that.
+   */
+  static void freeze(Process process) {
+    signal(process, "STOP");
+    Path status = Path.of("/proc", Long.toString(process.pid()), "status");
+    try {
+      for (int i = 0; i < 5_000 && !Files.readString(status).contains("State:\tT"); i++) {
+        LockSupport.parkNanos(1_000_000);
+      }
+    } catch (IOException noProc) {
+      // Another system, or the process has ended.
+    }
   }
 
   static void run(String... command) {

@@ -193,7 +193,7 @@ public final class RedisServer implements AutoCloseable {
   /** Stops the process with SIGSTOP: connections stay open, and nothing is answered. */
   public void freeze() {
     frozen = true;
-    Programs.signal(process, "STOP");
+    Programs.freeze(process);
   }
 
   /** Lets a frozen server go on. */
