@@ -12,7 +12,6 @@ import dev.baton.conformance.Task;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,20 +52,6 @@ class CacheTest extends Contract {
     assertThat(cache.getAll(keys)).containsOnlyKeys("key 0");
     assertThat(cache.getAll(List.of("key 0", "key 0", "key 1"))).containsOnlyKeys("key 0");
     assertThat(cache.getAll(List.of())).isEmpty();
-  }
-
-  @Test
-  void theLargestValuesComeBackWhole() {
-    Cache<byte[]> cache = connect().cache(NAME, Codec.bytes(), LONG);
-    Map<String, byte[]> values = new LinkedHashMap<>();
-    for (int i = 0; i < 4; i++) {
-      byte[] value = new byte[1 << 20];
-      Arrays.fill(value, (byte) -i);
-      values.put("key " + i, value);
-    }
-    cache.putAll(values);
-    Map<String, byte[]> found = cache.getAll(values.keySet());
-    values.forEach((key, value) -> assertThat(Arrays.equals(found.get(key), value)).isTrue());
   }
 
   @Test

@@ -3,13 +3,18 @@ package dev.baton.conformance.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
+import dev.baton.cache.Cache;
+import dev.baton.cache.Codec;
 import dev.baton.conformance.Guarded;
 import dev.baton.conformance.Task;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -76,6 +81,20 @@ class CrowdTest extends Contract {
             });
     assertThat(caller.result()).isTrue();
     assertThat(entries()).isEmpty();
+  }
+
+  @Test
+  void theLargestCacheValuesComeBackWhole() {
+    Cache<byte[]> cache = connect().cache(NAME, Codec.bytes(), LONG);
+    Map<String, byte[]> values = new LinkedHashMap<>();
+    for (int i = 0; i < 4; i++) {
+      byte[] value = new byte[1 << 20];
+      Arrays.fill(value, (byte) -i);
+      values.put("key " + i, value);
+    }
+    cache.putAll(values);
+    Map<String, byte[]> found = cache.getAll(values.keySet());
+    values.forEach((key, value) -> assertThat(Arrays.equals(found.get(key), value)).isTrue());
   }
 
   private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
