@@ -204,12 +204,13 @@ class BridgeTest extends SingleServerScenario {
   @Test
   void takeWhoseReplyIsLostIsGivenBack() throws Exception {
     FaultProxy network = newNetwork();
-    DistributedLock lock = connect(network).lock(NAME, BRIDGED);
-    awaitSubscribers(1);
-    Lease ahead = connect().lock(NAME).acquire(LONG);
-    CompletableFuture<Lease> request = enqueue(lock);
-    network.dropReplies(); // The grant still arrives, as a message.
-    ahead.close();
+    redis().command("SET", KEY, "old");
+    CompletableFuture<Lease> request = connect(network).lock(NAME, BRIDGED).acquireAsync(LONG);
+    awaitPolling();
+    network.holdRequests();
+    redis().command("DEL", KEY);
+    // The take runs on a connection of the proxy's, so its sender never hears of it.
+    eventually().until(() -> network.deliverLate() > 0);
     eventually().until(() -> exists(KEY));
     assertThat(request.cancel(false)).isTrue();
     network.heal();
