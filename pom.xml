@@ -23,6 +23,7 @@
     <module>jedis</module>
     <module>lettuce</module>
     <module>spring-boot-starter</module>
+    <module>cli</module>
     <module>conformance</module>
     <module>examples/flash-sale</module>
     <module>examples/shop</module>

@@ -22,14 +22,9 @@
       <artifactId>baton-testkit</artifactId>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <scope>runtime</scope>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-cli</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -9,6 +9,7 @@ module dev.baton {
   exports dev.baton.lock;
   exports dev.baton.observe;
   exports dev.baton.redis;
+  exports dev.baton.text;
 
   uses dev.baton.redis.Connector.Provider;
 }

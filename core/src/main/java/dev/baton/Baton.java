@@ -6,8 +6,9 @@ import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Timing;
-import dev.baton.engine.Words;
+import dev.baton.engine.inspect.Visitor;
 import dev.baton.engine.table.Terms;
+import dev.baton.engine.table.Who;
 import dev.baton.id.CounterOptions;
 import dev.baton.id.DailyFormat;
 import dev.baton.id.DailyNumbers;
@@ -26,23 +27,19 @@ import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
 import dev.baton.lock.Transactions;
 import dev.baton.observe.BatonListener;
+import dev.baton.observe.Inspector;
 import dev.baton.observe.LockInfo;
 import dev.baton.observe.Status;
 import dev.baton.redis.Connector;
 import dev.baton.redis.RedisUri;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.security.SecureRandom;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -62,6 +59,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A name is any text of 1 to 1,024 bytes in UTF-8, taken exactly as it is.
  */
 public final class Baton implements AutoCloseable {
+  /** The lease of a builder that is given none. */
+  public static final Duration DEFAULT_LEASE = Duration.ofSeconds(10);
+
   private final Start start;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -212,8 +212,7 @@ public final class Baton implements AutoCloseable {
 
   /** Up to {@code limit} of the namespace's locks that are in use, in no order. Not a snapshot. */
   public List<LockInfo> locks(int limit) {
-    Inputs.within("limit", limit, 1, Integer.MAX_VALUE);
-    return start.await().census.locks(limit);
+    return start.await().census.locks("*", limit);
   }
 
   /**
@@ -250,14 +249,12 @@ public final class Baton implements AutoCloseable {
 
   /** The settings of a Baton. Each is checked as it is set. */
   public static final class Builder {
-    private static final Duration SHORTEST_LEASE = Duration.ofMillis(500);
-    private static final Duration LONGEST_LEASE = Duration.ofHours(1);
-
     private @Nullable RedisUri uri;
     private @Nullable Connector connector;
     private String namespace = "baton";
-    private Duration lease = Duration.ofSeconds(10);
-    private @Nullable String label;
+    private Timing timing = Timing.of(DEFAULT_LEASE);
+    private String application = "";
+    private boolean showsHost = true;
     private @Nullable Bridge bridge;
     private final List<BatonListener> listeners = new ArrayList<>();
     private int replicas;
@@ -298,21 +295,15 @@ public final class Baton implements AutoCloseable {
      * 10 s by default. Give every client of a namespace the same.
      */
     public Builder lease(Duration lease) {
-      boolean tooShort =
-          requireNonNull(lease, "lease must not be null").compareTo(SHORTEST_LEASE) < 0;
-      if (tooShort || lease.compareTo(LONGEST_LEASE) > 0) {
-        String bound = tooShort ? "at least 500 ms" : "at most 1 hour";
-        throw new IllegalArgumentException(
-            "lease must be " + bound + ", but was " + Words.duration(lease));
-      }
-      this.lease = lease;
+      this.timing = Timing.of(lease);
       return this;
     }
 
     /** How others see this process as a holder, beside its pid; the host name by default. */
     public Builder label(String label) {
       Inputs.name("label", label);
-      this.label = label;
+      this.application = label;
+      this.showsHost = false;
       return this;
     }
 
@@ -341,7 +332,10 @@ public final class Baton implements AutoCloseable {
 
     /** A label made of the application's name and the host name. */
     public Builder application(String name) {
-      return label(requireNonNull(name, "name must not be null") + " on " + hostName());
+      Inputs.name("name", name);
+      this.application = name;
+      this.showsHost = true;
+      return this;
     }
 
     /** Adds a listener, for metrics. */
@@ -378,37 +372,29 @@ public final class Baton implements AutoCloseable {
       return build(true);
     }
 
-    private Baton build(boolean patient) {
+    /**
+     * Connects to look, not to take part. Of the settings it uses the address and the namespace.
+     *
+     * @throws RedisUnavailableException if Redis cannot be reached
+     */
+    public Inspector inspect() {
+      return new Visitor(open(), namespace, timing);
+    }
+
+    private Connector open() {
       if ((uri == null) == (connector == null)) {
         throw new IllegalStateException("give the builder either a uri or a connector");
       }
-      String inbox =
-          namespace + ":inbox:" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
-      String who =
-          (label == null ? hostName() : label) + " (pid " + ProcessHandle.current().pid() + ")";
-      Terms terms = new Terms(namespace, who, inbox, new Timing(lease.toNanos()), skipRecovery);
-      Connector chosen = uri == null ? requireNonNull(connector) : adapter().open(uri);
+      return uri == null ? requireNonNull(connector) : Start.adapter().open(uri);
+    }
+
+    private Baton build(boolean patient) {
+      Connector chosen = open();
+      Who who = Who.thisProcess(application, showsHost);
+      Terms terms = new Terms(namespace, who, Terms.newInbox(namespace), timing, skipRecovery);
       Engine.Settings settings =
           new Engine.Settings(terms, replicas, bridge, List.copyOf(listeners));
       return new Baton(new Start(chosen, () -> new Engine(chosen, settings), patient));
-    }
-
-    private static Connector.Provider adapter() {
-      return ServiceLoader.load(Connector.Provider.class).stream()
-          .map(ServiceLoader.Provider::get)
-          .filter(Connector.Provider::hasItsClient)
-          .min(Comparator.comparing(provider -> provider.getClass().getName()))
-          .orElseThrow(
-              () ->
-                  new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
-    }
-
-    private static String hostName() {
-      try {
-        return InetAddress.getLocalHost().getHostName();
-      } catch (UnknownHostException e) {
-        return "unnamed host";
-      }
     }
   }
 }

@@ -5,12 +5,12 @@ import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.cache.Caches;
 import dev.baton.engine.id.Ids;
+import dev.baton.engine.inspect.Census;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.limit.Limits;
 import dev.baton.engine.lock.Jobs;
 import dev.baton.engine.lock.Locks;
-import dev.baton.engine.table.Census;
 import dev.baton.engine.table.Shards;
 import dev.baton.engine.table.Terms;
 import dev.baton.lock.Bridge;
@@ -68,7 +68,7 @@ final class Engine {
         threads.every(Timing.TICK_NANOS, () -> noticeRecovery(events));
       }
       shards.awaitReady();
-      census = new Census(shards, router);
+      census = new Census(router, terms.namespace());
       locks = new Locks(shards, router, timing, threads, settings.bridge, events);
       jobs = new Jobs(locks);
       ids = new Ids(shards, locks, timing, threads, events);

@@ -6,7 +6,9 @@ import dev.baton.engine.Timing;
 import dev.baton.redis.Connector;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -42,6 +44,15 @@ final class Start {
       failure = unavailable;
       connecting.start();
     }
+  }
+
+  static Connector.Provider adapter() {
+    return ServiceLoader.load(Connector.Provider.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(Connector.Provider::hasItsClient)
+        .min(Comparator.comparing(provider -> provider.getClass().getName()))
+        .orElseThrow(
+            () -> new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
   }
 
   private void keepTrying(Supplier<Engine> connect) {

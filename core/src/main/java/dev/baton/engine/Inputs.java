@@ -2,6 +2,7 @@ package dev.baton.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.text.Words;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,9 @@
 package dev.baton.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.baton.text.Words;
 import java.time.Duration;
 
 /**
@@ -20,6 +22,18 @@ public record Timing(long leaseNanos) {
 
   /** How often deadlines are checked: well inside the smallest margin. */
   public static final long TICK_NANOS = MILLISECONDS.toNanos(20);
+
+  /** Checks a lease that a user gives. */
+  public static Timing of(Duration lease) {
+    boolean tooShort =
+        requireNonNull(lease, "lease must not be null").compareTo(Duration.ofMillis(500)) < 0;
+    if (tooShort || lease.compareTo(Duration.ofHours(1)) > 0) {
+      String bound = tooShort ? "at least 500 ms" : "at most 1 hour";
+      throw new IllegalArgumentException(
+          "lease must be " + bound + ", but was " + Words.duration(lease));
+    }
+    return new Timing(lease.toNanos());
+  }
 
   public long heartbeatNanos() {
     return leaseNanos / 3;

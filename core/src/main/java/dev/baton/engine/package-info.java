@@ -1,4 +1,4 @@
-/** What every part of the engine shares: its threads, its timing and its wording. */
+/** What every part of the engine shares: its threads, its timing and its checks. */
 @NullMarked
 package dev.baton.engine;
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Inputs;
 import dev.baton.engine.Timing;
-import dev.baton.engine.Words;
+import dev.baton.text.Words;
 import java.time.Duration;
 
 /**

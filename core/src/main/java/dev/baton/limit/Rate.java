@@ -2,9 +2,9 @@ package dev.baton.limit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Durations;
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Words;
+import dev.baton.text.Durations;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;

@@ -2,7 +2,7 @@ package dev.baton.lock;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Words;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

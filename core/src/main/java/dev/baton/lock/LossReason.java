@@ -11,5 +11,7 @@ public enum LossReason {
   /** The {@code Baton} was closed. */
   CLOSED,
   /** The old library's key, taken through a {@link Bridge}, was gone or someone else's. */
-  BRIDGE_LOST
+  BRIDGE_LOST,
+  /** An operator ended the hold: see {@link dev.baton.observe.Inspector#revoke}. */
+  REVOKED
 }

@@ -1,7 +1,7 @@
 package dev.baton.spring;
 
 import dev.baton.BatonException;
-import dev.baton.engine.Words;
+import dev.baton.text.Words;
 import java.time.Duration;
 
 /** A {@link RateLimited} method was refused, and did not run. */

@@ -90,7 +90,7 @@ class ListenerAndViewTest extends SingleServerScenario {
     var waiter = enqueue(viewer.lock(NAME));
     assertThat(viewer.status().state()).isEqualTo(Status.State.CONNECTED);
     LockInfo lock = viewer.locks(10).get(0);
-    assertThat(lock).isEqualTo(new LockInfo(LockKind.LOCK, NAME, lock.holders(), 1));
+    assertThat(lock).isEqualTo(new LockInfo(LockKind.LOCK, NAME, lock.holders(), 1, lock.queue()));
     assertThat(lock.holders())
         .singleElement()
         .satisfies(

@@ -136,7 +136,7 @@ class DeadlineTest implements Hold.Listener {
   }
 
   private Table join(String name, long leaseNanos, boolean needsWitness) {
-    Terms terms = new Terms("test", name, name, new Timing(leaseNanos), false);
+    Terms terms = new Terms("test", new Who(name, "", "", 0), name, new Timing(leaseNanos), false);
     Table table = new Table(terms, 0, 1, needsWitness, () -> now, effort -> {});
     talk(table);
     return table;

@@ -48,7 +48,7 @@ final class Simulation implements Hold.Listener {
     redis.flush();
     redis.takeSnapshot();
     for (String name : List.of("one", "two", "three")) {
-      Terms terms = new Terms("test", name, name, TIMING, skipRecovery);
+      Terms terms = new Terms("test", new Who(name, "", "", 0), name, TIMING, skipRecovery);
       Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
       tables.add(table);
       tablesByInbox.put(terms.channel(0), table);

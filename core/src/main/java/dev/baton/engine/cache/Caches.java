@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
-import dev.baton.engine.Words;
 import dev.baton.engine.lane.Keyspace;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lane.Script;
 import dev.baton.engine.lock.Locks;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Words;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,11 +1,11 @@
 package dev.baton.engine.id;
 
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Words;
 import dev.baton.engine.table.Fields;
 import dev.baton.engine.table.Shard;
 import dev.baton.id.DailyFormat;
 import dev.baton.id.DailyNumbers;
+import dev.baton.text.Words;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;

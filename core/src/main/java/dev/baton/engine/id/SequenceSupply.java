@@ -6,12 +6,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.baton.BatonException;
 import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
-import dev.baton.engine.Words;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Errand;
 import dev.baton.engine.table.Errand.Answer;
 import dev.baton.engine.table.Fields;
 import dev.baton.engine.table.Shard;
+import dev.baton.text.Words;
 import java.nio.ByteBuffer;
 
 /**

@@ -1,7 +1,9 @@
 package dev.baton.engine.lane;
 
-import static dev.baton.engine.lane.Link.ask;
-import static dev.baton.engine.lane.Link.text;
+import static dev.baton.engine.lane.Commands.ask;
+import static dev.baton.engine.lane.Commands.field;
+import static dev.baton.engine.lane.Commands.list;
+import static dev.baton.engine.lane.Commands.text;
 
 import dev.baton.redis.Address;
 import dev.baton.redis.Connection;
@@ -70,7 +72,7 @@ record Ballot(
       List<Address> nodes =
           range.stream()
               .skip(2)
-              .map(Ballot::list)
+              .map(Commands::list)
               .map(parts -> seenFrom(node, parts.get(0), parts.get(1)))
               .toList();
       voters.add(nodes.get(0));
@@ -93,14 +95,5 @@ record Ballot(
 
   private static Address address(Object host, Object port) {
     return new Address(text(host), Integer.parseInt(text(port)));
-  }
-
-  private static String field(@Nullable Object namesAndValues, String name) {
-    List<String> words = list(namesAndValues).stream().map(Link::text).toList();
-    return words.get(words.indexOf(name) + 1);
-  }
-
-  private static List<?> list(@Nullable Object reply) {
-    return reply instanceof List<?> list ? list : List.of();
   }
 }

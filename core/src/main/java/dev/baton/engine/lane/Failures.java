@@ -2,15 +2,15 @@ package dev.baton.engine.lane;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
-import dev.baton.engine.Words;
 import dev.baton.redis.Address;
 import dev.baton.redis.ErrorReply;
+import dev.baton.text.Words;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts what goes wrong into what passes by itself and what someone has to mend. */
-final class Failures {
+public final class Failures {
   // Redis 6.2 wraps a script's errors in its own words, so these are searched for, not matched.
   private static final Pattern PASSING =
       Pattern.compile(
@@ -27,7 +27,7 @@ final class Failures {
   private Failures() {}
 
   /** A {@link RedisUnavailableException} if trying again may help. */
-  static BatonException explain(Address node, Throwable failure) {
+  public static BatonException explain(Address node, Throwable failure) {
     String redis = "Redis at " + node;
     if (!(failure instanceof ErrorReply reply)) {
       return new RedisUnavailableException(

@@ -9,8 +9,8 @@ import dev.baton.redis.ErrorReply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -39,20 +39,19 @@ final class Link implements AutoCloseable {
   private Link(Address node, Connection connection, Duration timeout) throws IOException {
     this.node = node;
     this.connection = connection;
-    String info = text(ask(connection, timeout, "INFO", "default"));
-    cluster = field(info, "cluster_enabled").equals("1");
-    if (info.contains("_mode:sentinel")) {
+    Map<String, String> info = Commands.info(connection, timeout);
+    cluster = "1".equals(info.get("cluster_enabled"));
+    if (info.containsKey("sentinel_masters")) {
       throw new ErrorReply("BATON it is a Sentinel, which takes a redis-sentinel:// URI");
     }
-    if (!cluster && !field(info, "role").equals("master")) {
+    if (!cluster && !"master".equals(info.get("role"))) {
       throw new ErrorReply("READONLY it is a replica, and Baton needs the primary");
     }
     tryRights(timeout);
-    boolean barred =
-        Long.valueOf(0).equals(ask(connection, timeout, "EVAL", SCRIPTS_SEE_INFO, "0"));
+    boolean barred = Long.valueOf(0).equals(ask(timeout, "EVAL", SCRIPTS_SEE_INFO, "0"));
     String identity = "";
     for (String name : List.of("role", "run_id", "master_replid", "master_replid2")) {
-      identity += name + ":" + field(info, name) + "\r\n";
+      identity += name + ":" + info.getOrDefault(name, "") + "\r\n";
     }
     history = bytes(barred ? identity : "");
   }
@@ -107,13 +106,13 @@ final class Link implements AutoCloseable {
   byte[] callImporting(Call call, Duration timeout) throws IOException {
     ask(timeout, "ASKING");
     byte[][] command = command(call);
-    command[command.length - 1] = bytes(">" + text(history));
+    command[command.length - 1] = bytes(">" + Commands.text(history));
     connection.write(List.<byte[][]>of(command));
     return read(timeout);
   }
 
   @Nullable Object ask(Duration timeout, String... words) throws IOException {
-    return ask(connection, timeout, words);
+    return Commands.ask(connection, timeout, words);
   }
 
   private byte[][] command(Call call) {
@@ -130,28 +129,8 @@ final class Link implements AutoCloseable {
     return command;
   }
 
-  /** Sends one plain command on an idle connection, and waits for its reply. */
-  static @Nullable Object ask(Connection connection, Duration timeout, String... words)
-      throws IOException {
-    byte[][] command = Arrays.stream(words).map(Link::bytes).toArray(byte[][]::new);
-    connection.write(List.<byte[][]>of(command));
-    return connection.read(timeout);
-  }
-
-  static String text(@Nullable Object reply) {
-    return reply instanceof byte[] bytes ? new String(bytes, UTF_8) : String.valueOf(reply);
-  }
-
   private static byte[] bytes(String text) {
     return text.getBytes(UTF_8);
-  }
-
-  private static String field(String info, String name) {
-    return info.lines()
-        .filter(line -> line.startsWith(name + ":"))
-        .map(line -> line.substring(name.length() + 1))
-        .findFirst()
-        .orElse("");
   }
 
   @Override

@@ -12,13 +12,17 @@ import dev.baton.redis.Connector;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,7 +160,14 @@ public final class Router implements AutoCloseable {
     sideLanes.values().forEach(Lane::close);
   }
 
-  boolean isCluster() {
+  /** The nodes that serve the shards. */
+  public Set<Address> primaries() {
+    return IntStream.range(0, Slots.SHARDS)
+        .mapToObj(shard -> laneOf(shard).node)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  public boolean isCluster() {
     return cluster;
   }
 

@@ -1,6 +1,7 @@
 package dev.baton.engine.lane;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Where the shards of a namespace lie. Part of the stored format. */
 public final class Slots {
@@ -21,6 +22,11 @@ public final class Slots {
   /** What every key of the shard starts with. */
   public static String prefix(String namespace, int shard) {
     return namespace + ":{" + TAGS[shard] + "}:";
+  }
+
+  /** The key of the shard's lock table. */
+  public static byte[] tableKey(String namespace, int shard) {
+    return (prefix(namespace, shard) + "locks").getBytes(UTF_8);
   }
 
   /** The shard, among {@code shards}, of a name with this {@link String#hashCode}. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Words;
 import dev.baton.engine.lane.Courier;
 import dev.baton.engine.lane.Keyspace;
 import dev.baton.engine.lane.Parcel;
@@ -15,6 +14,7 @@ import dev.baton.limit.LimitOptions;
 import dev.baton.limit.LimitOptions.Fallback;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
+import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

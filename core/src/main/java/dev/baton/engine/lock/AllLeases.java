@@ -3,9 +3,9 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.LeaseLostException;
-import dev.baton.engine.Words;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
+import dev.baton.text.Words;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -6,11 +6,11 @@ import dev.baton.BatonException;
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
 import dev.baton.RedisUnavailableException;
-import dev.baton.engine.Words;
 import dev.baton.engine.table.Hold;
 import dev.baton.engine.table.Refusal;
 import dev.baton.engine.table.Shard;
 import dev.baton.lock.LossReason;
+import dev.baton.text.Words;
 
 /** The exceptions of a lock, each made on the thread that throws it, with the evidence. */
 final class Complaints {
@@ -47,6 +47,7 @@ final class Complaints {
           case MAX_HOLD -> "it reached its maxHold of " + Words.nanos(hold.demand.maxHoldNanos);
           case FORGOTTEN -> "Redis no longer had it";
           case BRIDGE_LOST -> "the old library's key was gone, or someone else's";
+          case REVOKED -> "an operator revoked it";
           case CLOSED -> "Baton was closed";
         };
     return new LeaseLostException(

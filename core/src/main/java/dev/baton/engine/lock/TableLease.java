@@ -35,8 +35,7 @@ final class TableLease implements Lease, Hold.Listener {
 
   volatile boolean isNext;
 
-  private final Threads threads;
-  private final @Nullable Events events;
+  private final Locks locks;
 
   // Guarded by the hold's monitor, which users cannot reach.
   private @Nullable Runnable waker;
@@ -45,8 +44,7 @@ final class TableLease implements Lease, Hold.Listener {
   private boolean closed;
 
   TableLease(Locks locks, Demand demand, @Nullable Bridge bridge) {
-    this.threads = locks.threads;
-    this.events = locks.events;
+    this.locks = locks;
     this.shard = locks.shards.of(demand.name);
     this.hold = new Hold(demand, this);
     this.oldKey = bridge == null ? null : new OldKey(locks, shard.table, hold, bridge);
@@ -87,7 +85,7 @@ final class TableLease implements Lease, Hold.Listener {
   /** Called as the lease is handed to its caller. */
   Lease granted() {
     if (hold.demand.maxHoldNanos > 0) {
-      Future<?> timer = threads.after(hold.endNanos() - System.nanoTime(), this::isHeld);
+      Future<?> timer = locks.threads.after(hold.endNanos() - System.nanoTime(), this::isHeld);
       synchronized (hold) {
         maxHoldTimer = timer;
       }
@@ -150,7 +148,7 @@ final class TableLease implements Lease, Hold.Listener {
         return;
       }
     }
-    threads.callback(() -> tell(listener));
+    locks.threads.callback(() -> tell(listener));
   }
 
   void forget(Consumer<LossReason> listener) {
@@ -163,6 +161,11 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public void lost(Runnable told) {
+    if (hold.loss() == LossReason.REVOKED) {
+      // The operator wants the lock free, even if a listener is stuck too.
+      var unused = locks.threads.after(locks.timing.leaseNanos(), told);
+    }
+    Events events = locks.events;
     if (events != null) {
       events.post(
           listener ->
@@ -175,7 +178,7 @@ final class TableLease implements Lease, Hold.Listener {
     }
     AtomicInteger untold = new AtomicInteger(toTell.size());
     for (Consumer<LossReason> listener : toTell) {
-      threads.callback(
+      locks.threads.callback(
           () -> {
             tell(listener);
             if (untold.decrementAndGet() == 0) {
@@ -220,13 +223,13 @@ final class TableLease implements Lease, Hold.Listener {
   @Override
   public CompletableFuture<Void> closeAsync() {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    Runnable finish = () -> threads.callback(() -> done.complete(null));
+    Runnable finish = () -> locks.threads.callback(() -> done.complete(null));
     if (!release(Effort.WRITE, finish) || hold.state() == State.CLOSED) {
       done.complete(null);
     } else if (hold.state() == State.LOST) {
       done.completeExceptionally(Complaints.lost(hold));
     } else {
-      Future<?> timer = threads.after(Timing.PATIENCE_NANOS, finish);
+      Future<?> timer = locks.threads.after(Timing.PATIENCE_NANOS, finish);
       var unused = done.whenComplete((nothing, failure) -> timer.cancel(false));
     }
     return done;
@@ -247,6 +250,7 @@ final class TableLease implements Lease, Hold.Listener {
       timer.cancel(false);
     }
     checkOldKey();
+    Events events = locks.events;
     long heldNanos = events == null ? 0 : System.nanoTime() - hold.sinceNanos();
     shard.table.release(hold, effort);
     if (events != null) {

@@ -20,6 +20,7 @@ final class Batch implements Call {
           "rights.lua",
           "store.lua",
           "header.lua",
+          "request.lua",
           "members.lua",
           "queue.lua",
           "errands.lua",
@@ -103,9 +104,10 @@ final class Batch implements Call {
             .array());
     if (verb == Verb.JOIN) {
       Timing timing = table.terms.timing();
-      words.add(table.terms.label().getBytes(UTF_8));
+      words.add(table.terms.who().label().getBytes(UTF_8));
+      byte[] details = table.terms.who().details();
       words.add(
-          ByteBuffer.allocate(35)
+          ByteBuffer.allocate(35 + details.length)
               .putDouble(micros(timing.leaseNanos()))
               .putDouble(micros(timing.expiryNanos()))
               .putDouble((double) session.longestLeaseMicros)
@@ -113,6 +115,7 @@ final class Batch implements Call {
               .put((byte) session.shards)
               .put(flag(session.shardsSettled))
               .put(flag(table.terms.skipRecovery()))
+              .put(details)
               .array());
     }
   }
@@ -142,6 +145,13 @@ final class Batch implements Call {
     ByteBuffer details = ByteBuffer.allocate(9 + errand.details.length);
     add(errand.field, details.put((byte) errand.kind).putLong(request).put(errand.details).array());
     errands.add(request);
+  }
+
+  /** An errand whose answer nobody awaits. */
+  void report(byte[] crowds) {
+    add(
+        new byte[0],
+        ByteBuffer.allocate(9 + crowds.length).put((byte) 'T').putLong(0).put(crowds).array());
   }
 
   private void add(byte[] field, byte[] details) {

@@ -1,10 +1,9 @@
 package dev.baton.engine.table;
 
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Words;
 import dev.baton.observe.LockKind;
+import dev.baton.text.Words;
 import java.nio.ByteBuffer;
-import java.util.stream.Stream;
 
 /** What a caller asks of the table. The kinds of lock differ only in these values. */
 public final class Demand {
@@ -13,7 +12,7 @@ public final class Demand {
   /** The capacity of a read-write lock, all of which a writer takes. */
   private static final int ALL_READERS = 1 << 30;
 
-  /** Kinds with one letter share a queue. queue.lua and census.lua list the letters too. */
+  /** Kinds with one letter share a queue. queue.lua lists the letters too. */
   public enum Kind {
     EXCLUSIVE('x', LockKind.LOCK, "lock", 1, 1),
     READ('r', LockKind.READ_WRITE, "read lock", ALL_READERS, 1),
@@ -41,8 +40,13 @@ public final class Demand {
       this.weight = weight;
     }
 
-    static Kind withLetter(byte letter) {
-      return Stream.of(values()).filter(kind -> kind.letter == letter).findFirst().orElseThrow();
+    public static Kind withLetter(byte letter) {
+      for (Kind kind : values()) {
+        if (kind.letter == letter) {
+          return kind;
+        }
+      }
+      throw new IllegalArgumentException("no kind of lock has the letter " + letter);
     }
 
     private byte[] field(String name) {

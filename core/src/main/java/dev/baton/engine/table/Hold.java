@@ -79,6 +79,10 @@ public final class Hold {
     return stamp * Ledger.TOKENS_PER_STAMP;
   }
 
+  public static long stampOf(long token) {
+    return token / Ledger.TOKENS_PER_STAMP;
+  }
+
   public State state() {
     return state;
   }

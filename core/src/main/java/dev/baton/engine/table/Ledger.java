@@ -30,6 +30,7 @@ final class Ledger {
   static final int TOKENS_PER_STAMP = 1024;
 
   final Places places = new Places(this::gone);
+  final Crowds crowds = new Crowds();
 
   private final String label;
   private final Consumer<Place> told;
@@ -68,6 +69,8 @@ final class Ledger {
         sharedLines.put(demand.name, line);
         grewLarge |= sharedLines.size() > Places.LARGE;
       }
+    } else {
+      crowds.add(line);
     }
     line.add(hold);
     waiting++;
@@ -194,6 +197,14 @@ final class Ledger {
     }
   }
 
+  /** Ends the hold that is this many hand-overs into a place's turn, if that is the present one. */
+  void revoke(long request, long handOvers) {
+    Place place = places.find(request);
+    if (place != null && place.handOvers == handOvers) {
+      lose(place, LossReason.REVOKED);
+    }
+  }
+
   void loseAll(LossReason reason) {
     places.all().forEach(place -> lose(place, reason));
   }
@@ -215,6 +226,7 @@ final class Ledger {
       line.place = places.open(demand, false, line);
     } else if (demand.sharesTurn) {
       sharedLines.remove(demand.name, line);
+      crowds.remove(line);
     }
   }
 

@@ -12,7 +12,8 @@ import java.util.List;
  * News of one request, from a reply or a published message. The same notice may come more than
  * once.
  *
- * @param stamp of the grant, or of the hold that is in the way; after a MISMATCH, the capacity
+ * @param stamp of the grant, or of the hold that is in the way; after a MISMATCH, the capacity; if
+ *     REVOKED, the hand-overs
  * @param data what only a reply can carry: the answer to an errand, or who is in the way
  */
 record Notice(byte kind, long request, long stamp, ByteBuffer data) {
@@ -22,6 +23,7 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
   static final byte GRANTED = 'g';
   static final byte RECOVERING = 'r';
   static final byte FORGOTTEN = 'f';
+  static final byte REVOKED = 'v';
   static final byte MISMATCH = 'm';
   static final byte BUSY = 'b';
   static final byte ANSWER = 'e';
@@ -74,6 +76,7 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
         ledger.refuse(request, new Refusal.Failed(new BatonException(cause)));
       }
       case FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
+      case REVOKED -> ledger.revoke(request, stamp);
       default -> {}
     }
   }

@@ -6,12 +6,12 @@ import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
-import dev.baton.engine.Words;
 import dev.baton.engine.lane.Inboxes;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Router;
 import dev.baton.engine.lane.Slots;
 import dev.baton.observe.Status;
+import dev.baton.text.Words;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -35,10 +35,6 @@ public final class Shards {
 
   public int count() {
     return shards.size();
-  }
-
-  List<Shard> all() {
-    return shards;
   }
 
   /** That of the shard which is worst off. */

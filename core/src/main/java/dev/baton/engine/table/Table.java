@@ -60,7 +60,7 @@ public final class Table implements Source {
     this.terms = terms;
     this.shard = shard;
     this.needsWitness = needsWitness;
-    this.key = (Slots.prefix(terms.namespace(), shard) + "locks").getBytes(UTF_8);
+    this.key = Slots.tableKey(terms.namespace(), shard);
     this.inbox = terms.channel(shard).getBytes(UTF_8);
     this.clock = clock;
     this.sender = sender;
@@ -68,7 +68,7 @@ public final class Table implements Source {
     this.session = new Session(terms.timing(), clock.getAsLong());
     session.shards = shards;
     session.shardsSettled = shard > 0;
-    this.ledger = new Ledger(terms.label(), this::told);
+    this.ledger = new Ledger(terms.who().label(), this::told);
     this.errands = new Errands(ledger::effect);
   }
 
@@ -108,6 +108,7 @@ public final class Table implements Source {
   private void dropIdentity() {
     session.dropIdentity();
     ledger.places.voidAll();
+    ledger.crowds.resend();
     errands.voidAll();
   }
 
@@ -233,6 +234,9 @@ public final class Table implements Source {
     pulse.echoDue = false;
     ledger.places.fill(batch);
     errands.fill(batch, isOpen());
+    if (beat) {
+      ledger.crowds.fill(batch, now);
+    }
     return beat || !batch.isEmpty() ? batch : null;
   }
 
@@ -325,6 +329,7 @@ public final class Table implements Source {
           if (isCurrent(batch)) {
             batch.forEach((operation, place) -> ledger.places.repost(place));
             batch.errands.forEach(errands::resend);
+            ledger.crowds.resend();
             pulse.beatDue = true;
             phase = batch.verb.leaves() ? Phase.LEAVING : phase;
           }
@@ -358,7 +363,8 @@ public final class Table implements Source {
     event(
         Effort.POST,
         now -> {
-          boolean expectant = ledger.hasWaiters() || session.recoveryLeftNanos > 0;
+          boolean expectant =
+              ledger.hasWaiters() || ledger.crowds.outdated || session.recoveryLeftNanos > 0;
           pulse.tick(now, expectant, session.sweeping || (expectant && !listening), echoes);
           ledger.shrink();
         });

@@ -1,15 +1,25 @@
 package dev.baton.engine.table;
 
 import dev.baton.engine.Timing;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 
 /**
  * What a client says of itself in every table that it joins.
  *
- * @param label how others' messages name it
  * @param inbox the start of the channels on which it hears of grants
  */
-public record Terms(
-    String namespace, String label, String inbox, Timing timing, boolean skipRecovery) {
+public record Terms(String namespace, Who who, String inbox, Timing timing, boolean skipRecovery) {
+  /** An inbox that no other client has. */
+  public static String newInbox(String namespace) {
+    return namespace + ":inbox:" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+  }
+
+  /** The part of a channel that tells its client from all others. */
+  public static String clientOf(String channel) {
+    return channel.replaceFirst("(?s).*:inbox:(\\w+):\\d+", "$1");
+  }
+
   public String channel(int shard) {
     return inbox + ":" + shard;
   }

@@ -2,7 +2,7 @@
 --
 -- KEYS[1]  the table
 -- ARGV[1]  verb, identity, batch number, mail read, witnessed time, reign, beat, echo, inbox channel
--- ARGV[n]  for the verb 'j' (join): a label, then the member's terms
+-- ARGV[n]  for the verb 'j' (join): a label, then the member's terms and details
 --          for 'l' (leave), 'q' (leave, with entries left behind), 'r' (leave a margin from
 --          now): nothing
 --          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a request and its details)
@@ -11,8 +11,8 @@
 --
 -- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
 --          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
---          and with a length and data
---          after them, 'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
+--          'v' revoked (hand-overs), and with a length and data after them,
+--          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
 
 local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp or beside
 local REPLY = '>c1c8dddddBB'
@@ -41,6 +41,7 @@ if verb == 'j' then
   put('clients', (get('clients') or '') .. me)
   put('c' .. me, pack(MEMBER, now + timeToLive, 0, lease, timeToLive, 0, myInbox))
   put('n' .. me, ARGV[2])
+  put('p' .. me, sub(ARGV[3], 36))
 end
 
 do -- Renews this member, and throws away the mail that it has read.

@@ -65,6 +65,9 @@ local function errand(kind, name, details)
   if kind == 'R' or kind == 'M' then -- A reminder answers whether it came in time.
     local _ = kind == 'R' and count() or claimRun()
     return recoveryStart > 0 and '\1' or '\0'
+  elseif kind == 'T' then -- What the member's threads are doing, for inspect.lua to show.
+    put('v' .. me, details ~= '' and pack('>d', now) .. details)
+    return ''
   elseif recoveryStart > 0 then
     return nil
   elseif kind == 'S' then

@@ -5,17 +5,6 @@
 local MEMBER = '>ddddds'
 local NOTICE = '>c1c8d' -- kind, request, a number
 
-local verb, me, batchNumber, mailRead, witnessed, myReign, isBeat, wantsEcho, myInbox =
-  unpacked('>c1c8ddddBBs', ARGV[1])
-
--- Sentinel can elect a deposed primary again, which never knew that it had been replaced.
-sameHistory = sameHistory and (myReign <= reign or reign < 0)
-reign = sameHistory and math.max(reign, myReign) or myReign
-
--- Time runs out for others only up to the last moment at which this node was known to be the
--- primary. A deposed one would expire members who have moved on to its successor.
-local horizon = (witnessed < 0 or witnessed > now) and now or witnessed
-
 local messages = {} -- member -> notices to publish
 
 -- Mail stays until its reader confirms it. The published copy only gets there sooner.
@@ -44,6 +33,8 @@ local function rollCall(isGone)
     if isGone(member, deadline) then
       put('c' .. member, false)
       put('n' .. member, false)
+      put('p' .. member, false)
+      put('v' .. member, false)
     else
       after[#after + 1] = member
       nextRollCall, longest = math.min(nextRollCall, deadline), math.max(longest, lease)

@@ -1,5 +1,5 @@
 -- The lock table is one hash. These files run as one script, in this order:
--- rights, store, header, members, queue, errands, batch. docs/design.md gives the stored format.
+-- rights, store, header, request, members, queue, errands, batch. docs/design.md gives the stored format.
 --
 -- This file buffers the hash. Redis has no rollback, so nothing is written before commit().
 -- Numbers cross every boundary as packed doubles, because Lua prints only 14 digits.

@@ -40,6 +40,17 @@ class LedgerTest implements Hold.Listener {
   }
 
   @Test
+  void aRevocationThatArrivesAfterAHandOverSparesTheNewHolder() {
+    List<Hold> holds = askAndGrant(2);
+    long request = ledger.places.all().get(0).request;
+    ledger.release(holds.get(0), 0);
+    ledger.revoke(request, 0);
+    assertThat(holds.get(1).state()).isEqualTo(State.HELD);
+    ledger.revoke(request, 1);
+    assertThat(holds.get(1).loss()).isEqualTo(LossReason.REVOKED);
+  }
+
+  @Test
   void aTurnEndsOnTime() {
     List<Hold> holds = askAndGrant(2);
     ledger.release(holds.get(0), Ledger.TURN_NANOS);

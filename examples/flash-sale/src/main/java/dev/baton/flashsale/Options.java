@@ -35,6 +35,11 @@ final class Options {
   boolean killSeller;
 
   @Option(
+      names = "--ui",
+      description = "Keep a slow sale going until Ctrl-C, and serve a page of its locks.")
+  boolean ui;
+
+  @Option(
       names = "--redis",
       paramLabel = "URI",
       description = "Use this Redis instead of starting one. Only the demo's own keys are touched.")
@@ -50,6 +55,9 @@ final class Options {
     Options options = CommandLine.populateCommand(new Options(), args);
     checkCount("--items", options.items);
     checkCount("--buyers", options.buyers);
+    if (options.ui && (options.noLock || options.killSeller)) {
+      throw new IllegalArgumentException("--ui goes with neither --no-lock nor --kill-seller");
+    }
     return options;
   }
 
@@ -95,6 +103,7 @@ final class Options {
         "--items=" + items,
         "--buyers=" + buyers,
         "--no-lock=" + noLock,
+        "--ui=" + ui,
         "--kill-seller=" + killSeller);
   }
 }

@@ -1,7 +1,9 @@
 package dev.baton.flashsale;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.baton.cli.Main;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -25,6 +27,7 @@ final class Sale {
   private final String uri;
   private final PrintStream out;
   private final Shop shop;
+  private volatile boolean stopped;
 
   private Sale(Options options, String uri, PrintStream out) {
     this.options = options;
@@ -59,18 +62,38 @@ final class Sale {
         Seller.THREADS,
         options.noLock ? "no lock" : "one lock");
     for (String seller : SELLERS) {
-      living.put(seller, start(seller));
+      living.put(seller, start(seller, Seller.class, options.forSeller()));
     }
     while (shop.readySellers() < SELLERS.size()) {
       pause();
     }
+    if (options.ui) {
+      showAndKeepGoing();
+    }
+    return sellOnce();
+  }
+
+  /** Ends only when the demo is stopped. */
+  private void showAndKeepGoing() throws IOException, InterruptedException {
+    Process page = start("ui", Main.class, List.of("ui", "--port=0", "--namespace=" + namespace));
+    living.put("the page", page);
+    out.println(page.inputReader(UTF_8).readLine());
+    out.println("Stop with Ctrl-C.");
+    while (true) {
+      sellOnce().print(out);
+      SELLERS.forEach(shop::clearBooks);
+      shop.stockUp(options.items);
+    }
+  }
+
+  private Report sellOnce() throws InterruptedException {
     long startNanos = System.nanoTime();
     shop.letIn(options.buyers);
     watch();
     return Report.of(shop, options.items, Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
-  private Process start(String seller) throws IOException {
+  private Process start(String seller, Class<?> main, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
@@ -79,8 +102,8 @@ final class Sale {
     command.add("-Dseller=" + seller);
     command.add("-Dnamespace=" + namespace);
     command.add("-Dthrowaway=" + options.redisUri().isEmpty());
-    command.add(Seller.class.getName());
-    command.addAll(options.forSeller());
+    command.add(main.getName());
+    command.addAll(arguments);
     ProcessBuilder jvm = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     jvm.environment().put("BATON_REDIS", uri);
     return jvm.start();
@@ -124,6 +147,9 @@ final class Sale {
 
   private void pause() throws InterruptedException {
     Thread.sleep(10);
+    if (stopped) {
+      throw new IllegalStateException("stopped");
+    }
     living.forEach(
         (seller, process) -> {
           if (!process.isAlive()) {
@@ -134,6 +160,7 @@ final class Sale {
 
   /** On Ctrl-C: without sellers the sale ends, and the JVM stays until it has cleaned up. */
   private void abort() {
+    stopped = true;
     killSellers();
     cleanedUp.completeOnTimeout(false, 5, SECONDS).join();
   }

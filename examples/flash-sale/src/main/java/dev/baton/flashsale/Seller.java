@@ -4,6 +4,7 @@ import dev.baton.Baton;
 import dev.baton.lock.DistributedLock;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** One seller: a JVM whose threads serve buyers. This is all the locking that the sale needs. */
 public final class Seller {
@@ -15,12 +16,14 @@ public final class Seller {
   private final String name;
   private final Options options;
   private final Shop shop;
+  private final Baton baton;
   private final DistributedLock stockLock;
 
   private Seller(String name, Options options, Shop shop, Baton baton) {
     this.name = name;
     this.options = options;
     this.shop = shop;
+    this.baton = baton;
     this.stockLock = baton.lock("stock");
   }
 
@@ -28,9 +31,27 @@ public final class Seller {
     long arrivedNanos = System.nanoTime();
     if (options.noLock) {
       sell(buyer, arrivedNanos);
+    } else if (options.ui) {
+      serveSlowly(buyer, arrivedNanos);
     } else {
       stockLock.run(PATIENCE, lease -> sell(buyer, arrivedNanos));
     }
+  }
+
+  /** At a pace that a person can follow, and with more kinds of lock to look at. */
+  private void serveSlowly(int buyer, long arrivedNanos) throws InterruptedException {
+    baton.lock("basket:" + buyer % 3).run(PATIENCE, basket -> dawdle());
+    baton.semaphore("card-terminals", 2).run(PATIENCE, terminal -> dawdle());
+    stockLock.run(
+        PATIENCE,
+        lease -> {
+          dawdle();
+          sell(buyer, arrivedNanos);
+        });
+  }
+
+  private static void dawdle() throws InterruptedException {
+    Thread.sleep(ThreadLocalRandom.current().nextInt(250, 900));
   }
 
   /** Reads the stock and writes it back, which is only right if nobody else does so meanwhile. */
@@ -76,6 +97,9 @@ public final class Seller {
         Thread thread = new Thread(seller::serveBuyers);
         thread.setDaemon(true);
         thread.start();
+      }
+      if (options.ui) {
+        var unused = baton.lock("till:" + name).tryAcquire(); // A long hold, to see on the page.
       }
       shop.reportReady(name);
       System.in.read(); // Returns when the demo ends, however it ends.

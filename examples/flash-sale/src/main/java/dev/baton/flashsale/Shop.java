@@ -33,6 +33,11 @@ final class Shop implements AutoCloseable {
     redis.set(key("stock"), Integer.toString(items));
   }
 
+  /** Forgets the orders of a sale that is over. */
+  void clearBooks(String seller) {
+    redis.del(key("orders:" + seller), key("waits:" + seller));
+  }
+
   int stock() {
     return Integer.parseInt(redis.get(key("stock")));
   }

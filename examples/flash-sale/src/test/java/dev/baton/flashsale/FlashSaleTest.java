@@ -2,10 +2,16 @@ package dev.baton.flashsale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.net.URI;
+import java.net.URL;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -34,6 +40,30 @@ class FlashSaleTest {
     assertThat(demo(0, "--kill-seller", "--items", "300", "--buyers", "300"))
         .contains("died holding the lock", "served 300 buyers")
         .endsWith("sold 300 of 300, oversold 0");
+  }
+
+  @Test
+  void keepsASaleGoingOnAPageUntilItIsStopped() throws Exception {
+    List<ProcessHandle> started;
+    try (ChildJvm demo = ChildJvm.start(FlashSale.class, "--ui")) {
+      String line = "";
+      while (!line.contains("http://")) {
+        line = demo.readLine(Duration.ofSeconds(30));
+      }
+      URL overview = URI.create(line.replaceFirst(".* at ", "") + "api/overview").toURL();
+      await()
+          .atMost(Duration.ofSeconds(30))
+          .untilAsserted(
+              () ->
+                  assertThat(overview.openStream())
+                      .asString(UTF_8)
+                      .contains("\"stock\"", "seller-1", "seller-2"));
+      ProcessHandle process = ProcessHandle.of(demo.pid()).orElseThrow();
+      started = process.descendants().toList();
+      new ProcessBuilder("sh", "-c", "kill " + process.pid()).start().waitFor();
+      demo.awaitExit(Duration.ofSeconds(30));
+    }
+    assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
   }
 
   @Test

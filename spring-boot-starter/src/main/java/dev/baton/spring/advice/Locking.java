@@ -2,13 +2,13 @@ package dev.baton.spring.advice;
 
 import dev.baton.Baton;
 import dev.baton.BatonException;
-import dev.baton.engine.Durations;
 import dev.baton.engine.Inputs;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.spring.WithLock;
 import dev.baton.spring.WithLock.Mode;
 import dev.baton.spring.advice.Advisor.Rest;
+import dev.baton.text.Durations;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;

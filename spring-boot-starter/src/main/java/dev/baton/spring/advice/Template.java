@@ -1,6 +1,6 @@
 package dev.baton.spring.advice;
 
-import dev.baton.engine.Words;
+import dev.baton.text.Words;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.baton.engine;
+package dev.baton.text;
 
 import java.time.Duration;
 import java.util.Locale;
@@ -30,7 +30,10 @@ public final class Words {
     StringBuilder plain = new StringBuilder();
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      if (Character.isISOControl(c) || c == 0x2028 || c == 0x2029) {
+      // From U+2028 come line breaks and, as from U+2066, marks that reorder the text around them.
+      if (Character.isISOControl(c)
+          || (c >= 0x2028 && c <= 0x202E)
+          || (c >= 0x2066 && c <= 0x2069)) {
         plain.append(String.format("\\u%04x", (int) c));
       } else {
         plain.append(c);

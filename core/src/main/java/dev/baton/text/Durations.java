@@ -1,4 +1,4 @@
-package dev.baton.engine;
+package dev.baton.text;
 
 import static java.util.Map.entry;
 

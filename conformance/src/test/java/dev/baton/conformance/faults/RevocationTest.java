@@ -1,0 +1,103 @@
+package dev.baton.conformance.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.Baton;
+import dev.baton.conformance.SingleServerScenario;
+import dev.baton.conformance.Stopwatch;
+import dev.baton.conformance.Task;
+import dev.baton.lock.DistributedLock;
+import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
+import dev.baton.observe.Finding;
+import dev.baton.observe.Inspector;
+import dev.baton.testkit.FaultProxy;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class RevocationTest extends SingleServerScenario {
+  @Test
+  void aStuckListenerKeepsTheLockForOneLease() throws Exception {
+    Lease held = connect(LEASE).semaphore(NAME, 1).acquire(LONG);
+    CompletableFuture<Boolean> unstuck = new CompletableFuture<>();
+    held.onLost(reason -> unstuck.join());
+    var next = enqueue(connect(LEASE).semaphore(NAME, 1));
+    try (Inspector inspector = builder().inspect()) {
+      Stopwatch stopwatch = new Stopwatch();
+      assertThat(inspector.revoke(NAME, held.token())).isTrue();
+      resultOf(next).close();
+      assertThat(stopwatch.elapsed()).isBetween(LEASE, LEASE.multipliedBy(2));
+    } finally {
+      unstuck.complete(true);
+    }
+  }
+
+  @Test
+  void aHolderThatCannotHearHasGivenUpBeforeTheNextEnters() throws Exception {
+    FaultProxy network = newNetwork();
+    Lease held = connect(network, LEASE).lock(NAME).acquire(LONG);
+    DistributedLock rival = connect(LEASE).lock(NAME);
+    network.silence();
+    try (Inspector inspector = builder().inspect()) {
+      Task<Boolean> revoked = Task.call(() -> inspector.revoke(NAME, held.token()));
+      assertGivenUpBeforeEntry(held, rival);
+      revoked.result();
+    }
+    network.heal();
+  }
+
+  @Test
+  void withEveryMessageDroppedTheHolderHearsAtItsHeartbeat() throws Exception {
+    FaultProxy network = newNetwork();
+    network.dropMessages();
+    Lease held = connect(network, ROOMY_LEASE).readWriteLock(NAME).read().acquire(LONG);
+    try (Inspector inspector = builder().inspect()) {
+      assertThat(inspector.revoke(NAME, held.token())).isTrue();
+    }
+    assertLost(held, LossReason.REVOKED);
+  }
+
+  @Test
+  void aTokenFromEarlierInTheSameTurnIsStale() throws Exception {
+    DistributedLock lock = connect().lock(NAME);
+    Lease second = null;
+    while (second == null) { // A hand-over needs a release within 5 ms of the grant.
+      Lease first = lock.acquire(LONG);
+      var next = lock.acquireAsync(LONG);
+      first.close();
+      if (resultOf(next).token() == first.token() + 1) {
+        second = resultOf(next);
+      } else {
+        resultOf(next).close();
+      }
+    }
+    long token = second.token();
+    try (Inspector inspector = builder().inspect()) {
+      eventually().until(() -> inspector.locksNamed(NAME).get(0).holders().get(0).token() == token);
+      assertThat(inspector.revoke(NAME, token - 1)).isFalse();
+      assertThat(inspector.revoke(NAME, token + 1)).isFalse();
+      second.ensureHeld();
+      assertThat(inspector.revoke(NAME, token)).isTrue();
+    }
+    assertLost(second, LossReason.REVOKED);
+  }
+
+  @Test
+  void aRecoveryIsShownAndNotWaitedFor() throws Exception {
+    foundNamespace();
+    Baton baton = connectWithRecovery(ROOMY_LEASE);
+    try (Lease held = baton.lock(NAME).acquire(LONG);
+        Inspector inspector = builder().inspect()) {
+      assertThat(inspector.recoveryLeft()).isZero();
+      redis().command("FLUSHALL");
+      eventually()
+          .until(() -> !inspector.recoveryLeft().isZero() && !inspector.locks("*", 1).isEmpty());
+      assertThat(inspector.locksNamed(NAME).get(0).holders().get(0).token())
+          .isEqualTo(held.token());
+      assertThat(inspector.diagnose(ROOMY_LEASE))
+          .anyMatch(
+              finding ->
+                  finding.topic().equals("recovery") && finding.level() == Finding.Level.WARNING);
+    }
+  }
+}

@@ -1,0 +1,264 @@
+package dev.baton.engine.inspect;
+
+import static dev.baton.observe.Finding.Level.OK;
+import static dev.baton.observe.Finding.Level.UNSAFE;
+import static dev.baton.observe.Finding.Level.WARNING;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.baton.engine.Timing;
+import dev.baton.engine.inspect.Facts.Server;
+import dev.baton.observe.ClientInfo;
+import dev.baton.observe.Finding;
+import dev.baton.text.Words;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Says what the facts mean for Baton. It does no I/O. */
+final class Diagnosis {
+  /** What an election adds to the time that it takes to notice a dead primary. */
+  private static final long ELECTION_NANOS = SECONDS.toNanos(1);
+
+  private record Verdict(Finding.Level level, String advice) {}
+
+  private final Facts facts;
+  private final Timing timing;
+  private final List<Finding> findings = new ArrayList<>();
+
+  private Diagnosis(Facts facts, Timing timing) {
+    this.facts = facts;
+    this.timing = timing;
+  }
+
+  static List<Finding> of(Facts facts, Timing timing) {
+    Diagnosis diagnosis = new Diagnosis(facts, timing);
+    diagnosis.reach();
+    if (!facts.servers().isEmpty()) {
+      diagnosis.version();
+      diagnosis.topology();
+      diagnosis.roundTrip();
+      diagnosis.eviction();
+      diagnosis.clocks();
+      diagnosis.failover();
+    }
+    diagnosis.permissions();
+    if (facts.table().refusal() == null) {
+      diagnosis.recovery();
+      diagnosis.leases();
+    }
+    return List.copyOf(diagnosis.findings);
+  }
+
+  private void add(String topic, String seen, Verdict verdict) {
+    findings.add(new Finding(verdict.level, topic, Words.plain(seen), verdict.advice));
+  }
+
+  private static Verdict ok(String advice) {
+    return new Verdict(OK, advice);
+  }
+
+  private static Verdict warning(String advice) {
+    return new Verdict(WARNING, advice);
+  }
+
+  private static Verdict unsafe(String advice) {
+    return new Verdict(UNSAFE, advice);
+  }
+
+  private String each(Function<Server, String> describe) {
+    return facts.servers().stream().map(describe).distinct().collect(Collectors.joining(", "));
+  }
+
+  private void reach() {
+    for (String failure : facts.unreached()) {
+      add(
+          "servers",
+          failure,
+          warning("Its version and clock are unchecked. Let this host reach it."));
+    }
+  }
+
+  private void version() {
+    boolean old =
+        facts.servers().stream()
+            .anyMatch(server -> server.info("redis_version").matches("([1-5]|6\\.[01])\\..*"));
+    add(
+        "version",
+        each(
+            server ->
+                server.info("valkey_version").isEmpty()
+                    ? "Redis " + server.info("redis_version")
+                    : "Valkey " + server.info("valkey_version")),
+        old ? unsafe("Baton needs Redis 6.2 or later. Upgrade.") : ok("Baton supports it."));
+  }
+
+  private int replicas() {
+    return facts.servers().stream()
+        .filter(server -> server.isPrimary() && !server.info("connected_slaves").isEmpty())
+        .mapToInt(server -> Integer.parseInt(server.info("connected_slaves")))
+        .sum();
+  }
+
+  private void topology() {
+    String replicas = ", " + replicas() + (replicas() == 1 ? " replica" : " replicas");
+    int voters = facts.voters();
+    Verdict majority =
+        voters >= 3
+            ? ok("A majority confirms each heartbeat, so a deposed primary keeps no lock alive.")
+            : warning("With fewer than three, one failure leaves no majority to ask. Run three.");
+    switch (facts.topology()) {
+      case SENTINEL -> add("topology", "Sentinel, " + voters + " voting" + replicas, majority);
+      case CLUSTER -> add("topology", "Cluster, " + voters + " voting" + replicas, majority);
+      case ENDPOINT ->
+          add(
+              "topology",
+              "one endpoint" + replicas,
+              replicas() == 0
+                  ? ok("A restart pauses new locks for one lease, and grants none twice.")
+                  : warning(
+                      "If a failover can leave the old primary in reach, a lock can have two"
+                          + " holders. Connect through Sentinel, or give every client replicas("
+                          + replicas()
+                          + ")."));
+    }
+  }
+
+  private void roundTrip() {
+    long slowest = facts.servers().stream().mapToLong(Server::roundTripNanos).max().orElseThrow();
+    add(
+        "round trip",
+        String.format(Locale.ROOT, "%.2f ms", slowest / 1e6),
+        slowest > timing.replyTimeout().toNanos() / 10
+            ? warning(
+                "Baton replaces a connection after "
+                    + Words.duration(timing.replyTimeout())
+                    + " of silence, which leaves little room. Move closer to Redis.")
+            : ok("An uncontended lock costs one to take and one to release."));
+  }
+
+  private void eviction() {
+    Function<Server, String> policy =
+        server ->
+            server.info("maxmemory").equals("0")
+                ? "no memory limit"
+                : server.info("maxmemory_policy");
+    String seen = each(policy);
+    Verdict verdict = ok("Nothing of Baton's is evicted.");
+    if (seen.contains("allkeys")) {
+      verdict =
+          warning(
+              "A full Redis can evict the lock table. That is safe, but each time pauses new locks"
+                  + " for one lease. Choose noeviction or a volatile-* policy.");
+    } else if (seen.contains("volatile")) {
+      verdict = ok("Locks are never evicted. A rate limit that is starts again from full.");
+    }
+    add("eviction", seen, verdict);
+  }
+
+  private void clocks() {
+    if (facts.servers().size() == 1) {
+      add("clocks", "one server", ok("Only its clock counts. Keep it from stepping forward."));
+      return;
+    }
+    Comparator<Server> byClock = Comparator.comparingLong(Server::clockAheadNanos);
+    Server ahead = Collections.max(facts.servers(), byClock);
+    Server behind = Collections.min(facts.servers(), byClock);
+    long doubt = (ahead.roundTripNanos() + behind.roundTripNanos()) / 2;
+    long skew = Math.max(0, ahead.clockAheadNanos() - behind.clockAheadNanos() - doubt);
+    String limit = "Baton allows " + Words.nanos(timing.marginNanos()) + ", a tenth of the lease.";
+    if (skew <= timing.marginNanos() / 2) {
+      add("clocks", "within " + Words.duration(Duration.ofMillis(1 + skew / 1_000_000)), ok(limit));
+      return;
+    }
+    add(
+        "clocks",
+        ahead.address() + " is " + Words.nanos(skew) + " ahead of " + behind.address(),
+        skew > timing.marginNanos()
+            ? unsafe(limit + " Beyond that, tokens can fall and IDs repeat. Run NTP on every node.")
+            : warning(limit + " Run NTP on every node."));
+  }
+
+  private void failover() {
+    Duration detection = facts.detection();
+    long kept = timing.trustNanos() - timing.heartbeatNanos();
+    String lease = "a lease of " + Words.nanos(timing.leaseNanos());
+    String keeps = "With " + lease + ", holders ride out " + Words.nanos(kept) + " without Redis.";
+    if (replicas() == 0) {
+      add("failover", "no replica to fail over to", ok(keeps));
+    } else if (detection == null) {
+      add("failover", "its time cannot be read", warning(keeps + " Check that yours is shorter."));
+    } else {
+      long takes = detection.toNanos() + ELECTION_NANOS;
+      add(
+          "failover",
+          "about " + Words.nanos(takes) + ", against " + lease,
+          takes <= kept
+              ? ok("Holders keep their locks through it.")
+              : warning(
+                  "Holders lose their locks in a failover, which is safe. To keep them, use a lease"
+                      + (" of " + Words.nanos(2 * takes) + ", or lower ")
+                      + (facts.topology() == Facts.Topology.CLUSTER
+                          ? "cluster-node-timeout."
+                          : "down-after-milliseconds.")));
+    }
+  }
+
+  private void permissions() {
+    String refusal = facts.table().refusal();
+    if (refusal != null) {
+      add("lock table", refusal, unsafe("No client can take a lock until that is mended."));
+    }
+    lacks(
+        List.of("PUBLISH", "SUBSCRIBE"),
+        "Waiters poll, so a hand-off between processes takes up to 200 ms. Grant +publish"
+            + " +subscribe and the namespace's channels, as in &NAMESPACE:*.");
+    lacks(
+        List.of("DEL", "MGET", "SET"),
+        "Locks and IDs work, but rate limits and caches do not. Grant +mget +set +del.");
+    if (refusal == null && facts.denied().isEmpty()) {
+      add("permissions", "complete", ok("Locks, IDs, rate limits and caches all work."));
+    }
+  }
+
+  private void lacks(List<String> commands, String advice) {
+    List<String> denied = commands.stream().filter(facts.denied()::contains).toList();
+    if (!denied.isEmpty()) {
+      add("permissions", "denied: " + String.join(", ", denied), warning(advice));
+    }
+  }
+
+  private void recovery() {
+    Duration left = facts.table().recoveryLeft();
+    if (left.isZero()) {
+      add("recovery", "none in progress", ok("Locks are granted."));
+    } else {
+      add(
+          "recovery",
+          "in progress, " + Words.duration(left) + " to go",
+          warning(
+              "The namespace is new, or Redis restarted, failed over or lost it. New locks wait."
+                  + " It ends by itself once a client is connected; if it recurs, find the cause."));
+    }
+  }
+
+  private void leases() {
+    List<ClientInfo> clients = facts.table().clients();
+    List<String> leases =
+        clients.stream().map(ClientInfo::lease).sorted().distinct().map(Words::duration).toList();
+    add(
+        "clients",
+        clients.isEmpty()
+            ? "none"
+            : clients.size() + ", with a lease of " + String.join(", ", leases),
+        leases.size() > 1
+            ? warning(
+                "If Redis forgets, a new client with the shorter lease may end the recovery too"
+                    + " soon. Give all the same lease.")
+            : ok("All clients of a namespace should have the same lease."));
+  }
+}

@@ -1,0 +1,78 @@
+package dev.baton.engine.inspect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.table.Hold;
+import dev.baton.observe.LockInfo;
+import dev.baton.text.Words;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * Ends one hold from outside. Redis only passes the word on, and frees nothing: it knows the turn
+ * that a token belongs to, but not whether the lock has since passed to another thread in it.
+ *
+ * I1. The holder's process ends the hold only if the whole token is its present one.
+ * I2. Every reply carries the unread mail, so a holder that has not heard has not been renewed.
+ */
+final class Revocation {
+  private static final long POLL_MILLIS = 25;
+
+  /** Long enough for a live process to report a hand-over. */
+  private static final long REPORT_NANOS = MILLISECONDS.toNanos(500);
+
+  private final Census census;
+  private final String name;
+  private final long token;
+
+  Revocation(Census census, String name, long token) {
+    this.census = census;
+    this.name = name;
+    this.token = token;
+  }
+
+  boolean run() throws InterruptedException {
+    long start = System.nanoTime();
+    boolean sent = false;
+    while (true) {
+      LockInfo.Holder holder = holderOfTheTurn();
+      long elapsed = System.nanoTime() - start;
+      if (holder == null) {
+        // A recovery hides a hold until its process has claimed it back.
+        if (census.recoveryLeft().isZero()) {
+          return sent;
+        } else if (!sent) {
+          throw new RedisUnavailableException(
+              "Redis is recovering, and does not know yet who holds " + Words.quoted(name));
+        }
+      } else if (holder.token() > token || (holder.token() < token && elapsed > REPORT_NANOS)) {
+        return false;
+      } else if (elapsed > 3 * holder.client().lease().toNanos()) {
+        throw new BatonException(
+            Words.plain(holder.label()) + " does not answer the revocation; is its Baton older?");
+      } else if (holder.token() == token) {
+        send(); // Again each time, in case Redis has lost it.
+        sent = true;
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+
+  private LockInfo.@Nullable Holder holderOfTheTurn() {
+    return census.locksNamed(name).stream()
+        .flatMap(lock -> lock.holders().stream())
+        .filter(holder -> Hold.stampOf(holder.token()) == Hold.stampOf(token))
+        .findAny()
+        .orElse(null);
+  }
+
+  private void send() {
+    long stamp = Hold.stampOf(token);
+    ByteBuffer hold = ByteBuffer.allocate(2 * Double.BYTES);
+    hold.putDouble((double) stamp).putDouble((double) (token - Hold.firstToken(stamp)));
+    census.questions.ask(census.shardOf(name), 'V', hold.array(), name.getBytes(UTF_8));
+  }
+}

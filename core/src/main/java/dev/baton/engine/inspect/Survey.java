@@ -1,0 +1,189 @@
+package dev.baton.engine.inspect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.engine.Threads;
+import dev.baton.engine.lane.Commands;
+import dev.baton.engine.lane.Failures;
+import dev.baton.engine.lane.Router;
+import dev.baton.engine.lane.Slots;
+import dev.baton.engine.table.Terms;
+import dev.baton.redis.Address;
+import dev.baton.redis.Connection;
+import dev.baton.redis.Connector;
+import dev.baton.redis.ErrorReply;
+import dev.baton.redis.Subscription;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.Future;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks every server of a deployment about itself, and changes nothing. */
+final class Survey {
+  private static final Duration TIMEOUT = Duration.ofSeconds(1);
+  private static final int PINGS = 5;
+  private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d+),state=online.*");
+  private static final Pattern DENIED = Pattern.compile("NOPERM|nknown command");
+
+  private final Connector connector;
+  private final Router router;
+  private final Threads threads;
+  private final String namespace;
+  private final List<Facts.Server> servers = new ArrayList<>();
+  private final Set<String> denied = new TreeSet<>();
+  private final List<String> unreached = new ArrayList<>();
+  private @Nullable Duration detection;
+  private int sentinels;
+
+  Survey(Connector connector, Router router, Threads threads, String namespace) {
+    this.connector = connector;
+    this.router = router;
+    this.threads = threads;
+    this.namespace = namespace;
+  }
+
+  Facts take(Census census) {
+    Set<Address> primaries = router.primaries();
+    primaries.forEach(primary -> visit(primary, true));
+    String master = connector.sentinelMaster();
+    if (master != null) {
+      askSentinels(master);
+    }
+    Facts.Topology topology =
+        router.isCluster()
+            ? Facts.Topology.CLUSTER
+            : master != null ? Facts.Topology.SENTINEL : Facts.Topology.ENDPOINT;
+    int voters = master != null ? sentinels : primaries.size();
+    return new Facts(topology, voters, detection, servers, denied, unreached, table(census));
+  }
+
+  private static Facts.Table table(Census census) {
+    try {
+      // First, since it names every permission that is missing and not just one.
+      census.questions.ask(0, 'j');
+      IntStream.range(1, census.questions.shards())
+          .forEach(shard -> census.questions.ask(shard, 'j'));
+      return new Facts.Table(null, census.clients(), census.recoveryLeft());
+    } catch (BatonException e) {
+      return new Facts.Table(e.getMessage(), List.of(), Duration.ZERO);
+    }
+  }
+
+  private void visit(Address node, boolean primary) {
+    try (Connection connection = connector.connect(node, TIMEOUT)) {
+      Map<String, String> info = Commands.info(connection, TIMEOUT);
+      servers.add(timed(node, info, connection));
+      if (primary) {
+        tryOptionalCommands(node, connection);
+        if (router.isCluster()) {
+          readNodeTimeout(connection);
+        }
+        new TreeMap<>(info)
+            .values().stream()
+                .map(REPLICA::matcher)
+                .filter(Matcher::matches)
+                .forEach(
+                    at -> visit(new Address(at.group(1), Integer.parseInt(at.group(2))), false));
+      }
+    } catch (IOException e) {
+      unreached.add(Failures.explain(node, e).getMessage());
+    }
+  }
+
+  /** The quickest of a few readings, since it says most about the clock. */
+  private static Facts.Server timed(Address node, Map<String, String> info, Connection connection)
+      throws IOException {
+    List<Facts.Server> readings = new ArrayList<>();
+    for (int i = 0; i < PINGS; i++) {
+      long sent = System.nanoTime();
+      List<?> time = Commands.list(Commands.ask(connection, TIMEOUT, "TIME"));
+      long trip = System.nanoTime() - sent;
+      long clock =
+          SECONDS.toNanos(Long.parseLong(Commands.text(time.get(0))))
+              + MICROSECONDS.toNanos(Long.parseLong(Commands.text(time.get(1))));
+      readings.add(new Facts.Server(node, info, trip, clock - sent - trip / 2));
+    }
+    return Collections.min(readings, Comparator.comparingLong(Facts.Server::roundTripNanos));
+  }
+
+  /** Each in a form that changes nothing. Redis checks permissions before syntax and slots. */
+  private void tryOptionalCommands(Address node, Connection connection) throws IOException {
+    String key = Slots.prefix(namespace, 0) + "no such key";
+    String channel = Terms.newInbox(namespace);
+    for (String[] command :
+        List.of(
+            new String[] {"MGET", key},
+            new String[] {"SET", key, "", "no such option"},
+            new String[] {"DEL", key},
+            new String[] {"PUBLISH", channel, ""})) {
+      try {
+        Commands.ask(connection, TIMEOUT, command);
+      } catch (ErrorReply error) {
+        note(command[0], error);
+      }
+    }
+    Subscription subscription = connector.subscribe(node, TIMEOUT);
+    Runnable hangUp = () -> threads.callback(subscription::close);
+    Future<?> timer = threads.after(TIMEOUT.toNanos(), hangUp);
+    try {
+      subscription.listen(new byte[][] {channel.getBytes(UTF_8)}, hangUp, message -> {});
+    } catch (ErrorReply error) {
+      note("SUBSCRIBE", error);
+    } catch (IOException hungUp) {
+      // That is how a subscription ends.
+    } finally {
+      timer.cancel(false);
+      subscription.close();
+    }
+  }
+
+  private void note(String command, ErrorReply error) {
+    if (DENIED.matcher(error.text()).find()) {
+      denied.add(command);
+    }
+  }
+
+  private void readNodeTimeout(Connection connection) throws IOException {
+    try {
+      noteDetection(
+          Commands.ask(connection, TIMEOUT, "CONFIG", "GET", "cluster-node-timeout"),
+          "cluster-node-timeout");
+    } catch (ErrorReply barred) {
+      // Most hosts bar CONFIG. The diagnosis says that the time is unknown.
+    }
+  }
+
+  private void askSentinels(String master) {
+    for (Address seed : connector.seeds()) {
+      try (Connection sentinel = connector.connectToSentinel(seed, TIMEOUT)) {
+        Object state = Commands.ask(sentinel, TIMEOUT, "SENTINEL", "MASTER", master);
+        noteDetection(state, "down-after-milliseconds");
+        int others = Integer.parseInt(Commands.field(state, "num-other-sentinels"));
+        sentinels = Math.max(sentinels, others + 1);
+      } catch (IOException e) {
+        unreached.add(Failures.explain(seed, e).getMessage());
+      }
+    }
+  }
+
+  private void noteDetection(@Nullable Object namesAndValues, String name) {
+    if (!Commands.list(namesAndValues).isEmpty()) {
+      Duration seen = Duration.ofMillis(Long.parseLong(Commands.field(namesAndValues, name)));
+      detection = detection == null || seen.compareTo(detection) > 0 ? seen : detection;
+    }
+  }
+}
