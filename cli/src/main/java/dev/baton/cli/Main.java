@@ -23,7 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footerHeading = "%nExamples:%n",
     description = "Locks, IDs and rate limits on Redis: who holds what, since when, and who waits.",
     footer = {
-      "  export BATON_REDIS=redis://10.0.0.5:6379 BATON_NAMESPACE=shop",
+      "  export BATON_REDIS=redis://redis.internal:6379 BATON_NAMESPACE=shop",
       "  baton locks 'sku:*'",
       "  baton run nightly-backup -- ./backup.sh",
       "  source <(baton completion)"

@@ -1,7 +1,11 @@
 package dev.baton.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.Baton;
+import dev.baton.text.Words;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -15,12 +19,27 @@ final class Membership {
       description = "For a throwaway Redis only: do not wait one lease in a new or lost namespace.")
   private boolean skipRecovery;
 
+  @Option(
+      names = "--replicas",
+      paramLabel = "N",
+      order = 52,
+      description =
+          "Behind a plain endpoint, how many replicas a heartbeat must reach. Default: BATON_REPLICAS, or 0.")
+  private @Nullable String replicas;
+
   Baton join(Target target, String application) {
     return join(target, application, lease.of(target));
   }
 
   Baton join(Target target, String application, Duration lease) {
-    Baton.Builder builder = target.builder().application(application).lease(lease);
+    String count =
+        requireNonNullElse(replicas, Target.setting("BATON_REPLICAS").orElse("0")).strip();
+    if (!count.matches("\\d{1,3}")) {
+      throw new IllegalArgumentException(
+          "replicas must be a small number, but was " + Words.quoted(count));
+    }
+    Baton.Builder builder =
+        target.builder().application(application).lease(lease).replicas(Integer.parseInt(count));
     return (skipRecovery ? builder.skipRecovery() : builder).build();
   }
 }

@@ -7,7 +7,7 @@ const STATES = {
   recovering: ['Recovering', (data) => `Redis is recovering, with ${duration(data.recoveryLeftMillis)}`
     + ' to go. The namespace is new, or Redis restarted, failed over or lost it. Holders keep their'
     + ' locks but may be missing here, and new ones wait.'],
-  down: ['Redis is down', (data) => `Redis is down, so what follows is out of date. ${data.error}`],
+  down: ['Redis is down', (data) => `Redis is down, so what follows is out of date: ${data.error}`],
   refused: ['Refused by Redis', (data) => data.error],
   gone: ['Disconnected', () => 'The baton ui command has stopped, so what follows is out of date.'],
 };
@@ -36,10 +36,10 @@ function lockRow(lock) {
   const side = lock.kind === 'read-write' && held ? (lock.holders[0].shared ? ', reading' : ', writing') : '';
   return element('tr', { className: timeline?.name === lock.name && timeline.kind === lock.kind ? 'chosen' : '' },
     cell(linkTo(lock), small(lock.kind + side)),
-    some(lock.holders, ({ client, token }) => [nameOf(client), ` ${whereIs(client)}`, small(token)]),
+    some(lock.holders, ({ client, token }) => [nameOf(client), ` on ${whereIs(client)}`, small(token)]),
     number(held ? duration(oldest(lock).ageMillis) : ''),
     number(lock.waiting || ''),
-    some(lock.queue, ({ client, count }) => [nameOf(client), ` × ${count}`]));
+    some(lock.queue, ({ client, count }) => [nameOf(client), `\u00a0×\u00a0${count}`]));
 }
 
 function longestRow(lock) {
@@ -72,7 +72,10 @@ function show(data) {
   byId('banner').hidden = !explain;
   byId('banner').textContent = explain?.(data) ?? '';
   if (data.namespace) byId('where').textContent = `${plain(data.namespace)} on ${data.redis}`;
-  if (!data.locks) return;
+  if (!data.locks) {
+    byId('freshness').textContent = '';
+    return;
+  }
 
   if (!timeline && data.locks.length) choose(data.locks[0].kind, data.locks[0].name);
   const total = `${data.truncated ? 'more than ' : ''}${data.total.toLocaleString('en')}`;
