@@ -56,6 +56,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/baton.jar</outputFile>
               <filters>
                 <filter>

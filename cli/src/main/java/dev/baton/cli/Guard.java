@@ -7,10 +7,10 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -18,24 +18,21 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * A second, small JVM that ends a command if {@code baton run} is killed or stands still, since the
  * lock would then pass on with the command still running. It gets a line on its standard input
- * again and again, and answers with a letter when something happens.
+ * again and again, and answers with a byte when something happens.
  */
 final class Guard implements AutoCloseable {
-  private static final char INTERRUPTED = 'i';
-  private static final char STRUCK = 's';
+  // Its JVM may print too, but no control characters.
+  private static final char INTERRUPTED = 1;
+  private static final char STRUCK = 2;
   private static final long ECHO_NANOS = MILLISECONDS.toNanos(100);
 
-  private final Process process;
-  private final PrintStream beats;
+  private final ProcessBuilder jvm;
+  private Process process;
   private boolean struck;
+  private boolean interrupted;
 
-  private Guard(Process process) {
-    this.process = process;
-    this.beats = new PrintStream(process.getOutputStream(), true, UTF_8);
-  }
-
-  static Guard start(ProcessTree tree, Duration lease) throws IOException {
-    return new Guard(
+  Guard(ProcessTree tree, Duration lease) throws IOException {
+    jvm =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx32m",
@@ -47,22 +44,35 @@ final class Guard implements AutoCloseable {
                 Guard.class.getName(),
                 tree.mark,
                 lease.toString())
-            .redirectError(ProcessBuilder.Redirect.DISCARD)
-            .start());
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    // Options meant for the user's own JVMs could keep this one from starting.
+    jvm.environment()
+        .keySet()
+        .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+    process = jvm.start();
   }
 
-  void beat(Process command) {
-    beats.println(command.pid());
+  /** Replaces a guard that someone has killed. */
+  synchronized void beat(Process command) {
+    try {
+      process = hasStruck() || process.isAlive() ? process : jvm.start();
+      process.getOutputStream().write((command.pid() + "\n").getBytes(UTF_8));
+      process.getOutputStream().flush();
+    } catch (IOException gone) {
+      // The next beat tries again.
+    }
   }
 
   /**
    * Ctrl-C goes to the whole process group, the command included. Passing it on would count as a
    * second one, which many programs take as an order to quit without cleaning up.
    */
-  boolean wasInterruptedToo() {
+  synchronized boolean wasInterruptedToo() {
     long deadlineNanos = System.nanoTime() + ECHO_NANOS;
     while (System.nanoTime() - deadlineNanos < 0) {
-      if (hear()) {
+      hear();
+      if (interrupted) {
+        interrupted = false;
         return true;
       }
       LockSupport.parkNanos(1_000_000);
@@ -75,26 +85,25 @@ final class Guard implements AutoCloseable {
     return struck;
   }
 
-  /** Reads what the guard has said, and returns whether it was interrupted. */
-  private synchronized boolean hear() {
+  private void hear() {
     try {
       InputStream in = process.getInputStream();
       String said = new String(in.readNBytes(in.available()), UTF_8);
       struck |= said.indexOf(STRUCK) >= 0;
-      return said.indexOf(INTERRUPTED) >= 0;
+      interrupted |= said.indexOf(INTERRUPTED) >= 0;
     } catch (IOException closed) {
-      return false;
+      // Then it has no more to say.
     }
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     process.destroyForcibly();
   }
 
   public static void main(String[] arguments) throws InterruptedException {
     Signals.handle("INT", number -> say(INTERRUPTED));
-    for (String name : List.of("HUP", "TERM", "USR1", "USR2")) {
+    for (String name : List.of("HUP", "TERM", "USR1", "USR2", "TSTP", "TTIN", "TTOU")) {
       Signals.handle(name, number -> {});
     }
     ProcessTree tree = new ProcessTree(arguments[0]);
@@ -114,6 +123,7 @@ final class Guard implements AutoCloseable {
     String pid = heard.take();
     if (!pid.isEmpty()) {
       ProcessHandle.of(Long.parseLong(pid)).ifPresent(tree::add);
+      tree.rehearse();
     }
     while (pid != null && !pid.isEmpty()) {
       pid = heard.poll(lease.toMillis() / 2, MILLISECONDS);

@@ -25,16 +25,14 @@ final class Job {
   private static final List<String> OTHER_SIGNALS = List.of("USR1", "USR2");
 
   private final List<String> command;
-  private final Duration lease;
   private final ProcessTree tree = new ProcessTree(UUID.randomUUID().toString());
   private final Thread caller = Thread.currentThread();
   private @Nullable Process process;
   private @Nullable Guard guard;
   private int stopSignal;
 
-  Job(List<String> command, Duration lease) {
+  Job(List<String> command) {
     this.command = command;
-    this.lease = lease;
   }
 
   /** Until the command has started, a signal to stop interrupts the thread that made this job. */
@@ -59,8 +57,8 @@ final class Job {
   }
 
   /** Returns the command's exit code. */
-  int run(Lease held) throws IOException, InterruptedException {
-    try (Guard watching = Guard.start(tree, lease)) {
+  int run(Lease held, Duration lease) throws IOException, InterruptedException {
+    try (Guard watching = new Guard(tree, lease)) {
       Process started;
       try {
         started = start(held, watching);
@@ -69,16 +67,16 @@ final class Job {
         Terminal.complain(cause);
         return cause.contains("No such file") ? Exit.NOT_FOUND : Exit.CANNOT_RUN;
       }
-      held.onLost(reason -> tree.end(graceAfter(reason)));
+      held.onLost(reason -> tree.end(graceAfter(reason, lease)));
       watching.beat(started);
       if (!started.waitFor(lease.toMillis() / 20, MILLISECONDS)) {
-        tree.look(); // The first look is slow, and after a loss there is no time for that.
+        tree.rehearse();
       }
       do {
         watching.beat(started);
       } while (!started.waitFor(lease.toMillis() / 20, MILLISECONDS));
       if (!held.isHeld()) {
-        tree.end(graceAfter(LossReason.EXPIRED));
+        tree.end(graceAfter(LossReason.EXPIRED, lease));
       } else if (stopSignal() > 0 && started.exitValue() > Exit.SIGNALLED) {
         tree.end(lease.dividedBy(4));
       }
@@ -113,7 +111,7 @@ final class Job {
   }
 
   /** A revoked lock waits for its holder, for up to a lease. An expired one waits a tenth. */
-  private Duration graceAfter(LossReason reason) {
+  private static Duration graceAfter(LossReason reason, Duration lease) {
     return lease.dividedBy(reason == LossReason.REVOKED ? 4 : 40);
   }
 }

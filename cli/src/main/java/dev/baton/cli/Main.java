@@ -68,13 +68,23 @@ public final class Main implements IVersionProvider {
     return completion;
   }
 
+  /** What is in the wrong place may be a password, so it is not repeated. */
   private static int misused(ParameterException misuse) {
     String hint = "see '" + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
-    if (misuse instanceof UnmatchedArgumentException unmatched
-        && !unmatched.getSuggestions().isEmpty()) {
-      hint = "did you mean " + unmatched.getSuggestions().get(0) + "? If not, " + hint;
+    String problem = String.valueOf(misuse.getMessage()).replaceAll("(?s)://.*@", "://***@");
+    if (misuse instanceof UnmatchedArgumentException unmatched) {
+      String first = unmatched.getUnmatched().get(0);
+      problem =
+          first.startsWith("-")
+              ? "there is no option " + first.replaceFirst("(?s)(--[\\w-]*|-.).*", "$1")
+              : misuse.getCommandLine().getParent() == null
+                  ? "there is no such command"
+                  : "there are too many arguments";
+      if (!unmatched.getSuggestions().isEmpty()) {
+        hint = "did you mean " + unmatched.getSuggestions().get(0) + "? If not, " + hint;
+      }
     }
-    Terminal.complain(misuse.getMessage() + " (" + hint + ")");
+    Terminal.complain(problem + " (" + hint + ")");
     return Exit.MISUSE;
   }
 

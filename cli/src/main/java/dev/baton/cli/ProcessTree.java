@@ -2,18 +2,18 @@ package dev.baton.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * A command and every process that it has started. One whose parent has died is nobody's
@@ -36,24 +36,38 @@ final class ProcessTree {
     known.add(process);
   }
 
-  /** The processes now, parents first: a shell that outlived its child would start the next. */
-  synchronized List<ProcessHandle> look() {
-    known.removeIf(process -> !process.isAlive());
-    Map<ProcessHandle, List<ProcessHandle>> children = new HashMap<>();
-    for (ProcessHandle process : ProcessHandle.allProcesses().toList()) {
-      process
-          .parent()
-          .ifPresent(
-              parent -> children.computeIfAbsent(parent, none -> new ArrayList<>()).add(process));
-      if (isMarked(process)) {
-        known.add(process);
-      }
-    }
-    List<ProcessHandle> all = new ArrayList<>(known);
-    for (int i = 0; i < all.size(); i++) {
-      children.getOrDefault(all.get(i), List.of()).stream().filter(known::add).forEach(all::add);
-    }
-    return all;
+  /**
+   * Looks once for processes that are new, and returns whether there were any. The oldest come
+   * first, so those that keep forking are dealt with before their crowd.
+   */
+  private boolean look(Consumer<ProcessHandle> onNew, BooleanSupplier inTime) {
+    int before = known.size();
+    all()
+        .takeWhile(process -> inTime.getAsBoolean())
+        .filter(process -> !known.contains(process))
+        .filter(
+            process -> isMarked(process) || process.parent().filter(known::contains).isPresent())
+        .forEach(
+            process -> {
+              known.add(process);
+              onNew.accept(process);
+            });
+    return known.size() > before;
+  }
+
+  /** The first look is slow, and after a loss there is no time for that. */
+  synchronized void rehearse() {
+    look(process -> {}, () -> true);
+  }
+
+  /** The JDK's own list starts again for as long as the number of processes grows. */
+  private static Stream<ProcessHandle> all() {
+    String[] entries = new File("/proc").list();
+    return entries == null || entries.length == 0
+        ? ProcessHandle.allProcesses().sorted()
+        : Stream.of(entries)
+            .filter(name -> Character.isDigit(name.charAt(0)))
+            .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream());
   }
 
   private boolean isMarked(ProcessHandle process) {
@@ -66,18 +80,19 @@ final class ProcessTree {
   }
 
   /** Asks them to stop, and kills those that are left after {@code grace}. */
-  void end(Duration grace) {
+  synchronized void end(Duration grace) {
     long deadlineNanos = System.nanoTime() + grace.toNanos();
-    List<ProcessHandle> asked = look();
-    asked.forEach(ProcessHandle::destroy);
-    while (asked.stream().anyMatch(ProcessHandle::isAlive)
-        && System.nanoTime() - deadlineNanos < 0) {
+    BooleanSupplier inTime = () -> System.nanoTime() - deadlineNanos < 0;
+    look(process -> {}, inTime); // While they still have their parents.
+    known.forEach(ProcessHandle::destroy);
+    while (inTime.getAsBoolean() && known.stream().anyMatch(ProcessHandle::isAlive)) {
+      look(process -> {}, inTime);
       LockSupport.parkNanos(2_000_000);
     }
+    known.forEach(ProcessHandle::destroyForcibly);
     // A killed process may linger as a zombie, so this ends when no new one turns up.
-    Set<ProcessHandle> killed = new HashSet<>();
-    for (List<ProcessHandle> found = look(); !killed.containsAll(found); found = look()) {
-      found.stream().filter(killed::add).forEach(ProcessHandle::destroyForcibly);
+    while (look(ProcessHandle::destroyForcibly, () -> true)) {
+      Thread.onSpinWait();
     }
   }
 }

@@ -3,6 +3,8 @@ package dev.baton.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.Baton;
+import dev.baton.BatonException;
+import dev.baton.LeaseLostException;
 import dev.baton.lock.Lease;
 import java.io.IOException;
 import java.time.Duration;
@@ -69,14 +71,18 @@ final class RunCommand extends Subcommand {
       throw new IllegalArgumentException(
           "put -- before the command, as in: baton run NAME -- COMMAND...");
     }
-    Duration lease = membership.lease.of(target());
-    Job job = new Job(command, lease);
-    try (Baton baton = membership.join(target(), "baton run", lease)) {
-      job.takeOverSignals();
-      try (Lease held = baton.lock(name).acquire(wait)) {
-        return job.run(held);
+    Job job = new Job(command);
+    job.takeOverSignals();
+    try {
+      Duration lease = membership.lease.of(target());
+      try (Baton baton = membership.join(target(), "baton run", lease);
+          Lease held = baton.lock(name).acquire(wait)) {
+        return job.run(held, lease);
       }
-    } catch (InterruptedException stopped) {
+    } catch (InterruptedException | BatonException e) {
+      if (job.stopSignal() == 0 || e instanceof LeaseLostException) {
+        throw e;
+      }
       return Exit.SIGNALLED + job.stopSignal();
     }
   }

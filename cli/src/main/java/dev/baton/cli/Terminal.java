@@ -28,13 +28,8 @@ final class Terminal {
     OUT.println(Words.plain(line));
   }
 
-  /** A misplaced URI can end up in a message, so whatever may be a password is left out. */
   static void complain(@Nullable String message) {
-    String safe =
-        String.valueOf(message)
-            .replaceAll("(?s)(?<=://).*@|[^\\s'\"=:]*:[^\\s/]\\S*@", "***@")
-            .replaceAll("(?is)(password(?:=|', ')).*?(?=' \\(|'$|$)", "$1***");
-    ERR.println("baton: " + Words.plain(safe));
+    ERR.println("baton: " + Words.plain(String.valueOf(message)));
   }
 
   static void table(List<List<String>> rows) {

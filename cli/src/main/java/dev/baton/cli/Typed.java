@@ -36,6 +36,9 @@ final class Typed {
 
   /** In another encoding, the same bytes would be another name, and so another lock. */
   static String name(String text) {
+    if (text.matches("(?is)(redis|valkey)[\\w-]*://.*")) {
+      throw new IllegalArgumentException("a Redis URI goes after --redis, or in BATON_REDIS");
+    }
     String encoding = System.getProperty("sun.jnu.encoding");
     if (!UTF_8.name().equals(encoding) && !US_ASCII.newEncoder().canEncode(text)) {
       throw new IllegalArgumentException(

@@ -145,6 +145,9 @@ class CommandsTest extends Terminals {
     Running unsafe = run(1, "baton doctor --json");
     assertThat(unsafe.json().get("safe").getAsBoolean()).isFalse();
     assertThat(unsafe.out()).contains("HMGET, HSET");
+    redis.command("ACL", "SETUSER", "ops", "+@all");
+    redis.command("CONFIG", "SET", "min-replicas-to-write", "1");
+    assertThat(run(1, "baton doctor").out()).contains("NOREPLICAS");
     assertThat(redis.list("KEYS", "*")).isEmpty();
     redis.kill();
     assertThat(run(69, "baton doctor").out()).contains("UNSAFE");
@@ -158,6 +161,8 @@ class CommandsTest extends Terminals {
         List.of(
             run(77, "baton locks --redis " + uri),
             run(2, "baton locks '*' --redsi " + uri),
+            run(2, "baton locks " + uri),
+            run(2, "baton locks x -a sesame"),
             run(2, "baton locks --password sesame --password=sesame"),
             run(2, "baton locks --redis " + uri + "/x"))) {
       assertThat(failed.out()).isEmpty();

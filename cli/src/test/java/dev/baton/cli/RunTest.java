@@ -131,6 +131,7 @@ class RunTest extends Terminals {
 
   @Test
   void theTreeEndsAlsoIfBatonIsKilled() throws Exception {
+    environment.put("JAVA_TOOL_OPTIONS", "-Xms64m -XX:+UseG1GC");
     startStubborn().signal("KILL");
     assertStillOnceTheRivalEnters();
   }

@@ -1,5 +1,6 @@
 package dev.baton.conformance.faults;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
@@ -13,6 +14,7 @@ import dev.baton.observe.Finding;
 import dev.baton.observe.Inspector;
 import dev.baton.testkit.FaultProxy;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class RevocationTest extends SingleServerScenario {
@@ -58,19 +60,52 @@ class RevocationTest extends SingleServerScenario {
   }
 
   @Test
-  void aTokenFromEarlierInTheSameTurnIsStale() throws Exception {
-    DistributedLock lock = connect().lock(NAME);
-    Lease second = null;
-    while (second == null) { // A hand-over needs a release within 5 ms of the grant.
+  void aMessageThatWasDroppedIsPublishedAgain() throws Exception {
+    FaultProxy network = newNetwork();
+    Lease held = connect(network).lock(NAME).acquire(LONG);
+    awaitSubscribers(1);
+    network.dropMessages();
+    try (Inspector inspector = builder().inspect()) {
+      Task<Boolean> revoked = Task.call(() -> inspector.revoke(NAME, held.token()));
+      eventually().until(() -> redis().command("INFO", "commandstats").contains("cmdstat_publish"));
+      throughout(BRIEF, held::ensureHeld);
+      network.heal();
+      assertLost(held, LossReason.REVOKED);
+      assertThat(revoked.result()).isTrue();
+    }
+  }
+
+  /** A hold that was passed on within a turn, which takes a release within 5 ms of the grant. */
+  private static Lease handedOver(DistributedLock lock) throws Exception {
+    while (true) {
       Lease first = lock.acquire(LONG);
       var next = lock.acquireAsync(LONG);
       first.close();
       if (resultOf(next).token() == first.token() + 1) {
-        second = resultOf(next);
-      } else {
-        resultOf(next).close();
+        return resultOf(next);
       }
+      resultOf(next).close();
     }
+  }
+
+  @Test
+  void aHoldForWhichTheReportHasNoRoomCanBeRevoked() throws Exception {
+    Baton baton = connect();
+    Lease last = null;
+    for (int i = 0; i < 20; i++) {
+      last = handedOver(baton.lock("n".repeat(1000) + i));
+    }
+    last.onLost(reason -> LockSupport.parkNanos(SECONDS.toNanos(2)));
+    try (Inspector inspector = builder().inspect()) {
+      assertThat(inspector.revoke("n".repeat(1000) + 19, last.token())).isTrue();
+    }
+    assertLost(last, LossReason.REVOKED);
+    baton.close();
+  }
+
+  @Test
+  void aTokenFromEarlierInTheSameTurnIsStale() throws Exception {
+    Lease second = handedOver(connect().lock(NAME));
     long token = second.token();
     try (Inspector inspector = builder().inspect()) {
       eventually().until(() -> inspector.locksNamed(NAME).get(0).holders().get(0).token() == token);

@@ -189,7 +189,11 @@ final class Diagnosis {
     String lease = "a lease of " + Words.nanos(timing.leaseNanos());
     String keeps = "With " + lease + ", holders ride out " + Words.nanos(kept) + " without Redis.";
     if (replicas() == 0) {
-      add("failover", "no replica to fail over to", ok(keeps));
+      boolean meant = facts.topology() != Facts.Topology.ENDPOINT;
+      add(
+          "failover",
+          "no replica to fail over to",
+          meant ? warning("Locks stop while a primary is down. Add replicas.") : ok(keeps));
     } else if (detection == null) {
       add("failover", "its time cannot be read", warning(keeps + " Check that yours is shorter."));
     } else {

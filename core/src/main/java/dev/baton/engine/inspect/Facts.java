@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a {@link Survey} saw.
  *
- * @param voters Sentinels, or primaries of a Cluster
+ * @param voters live Sentinels, or primaries of a Cluster
  * @param detection how long a primary is silent before it is replaced, where that can be read
  * @param denied the optional commands that some primary refuses
  * @param unreached why each server that gave no answer did not

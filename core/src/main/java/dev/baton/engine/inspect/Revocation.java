@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Revocation {
   private static final long POLL_MILLIS = 25;
+  private static final long NO_HOLD = -1;
 
   /** Long enough for a live process to report a hand-over. */
-  private static final long REPORT_NANOS = MILLISECONDS.toNanos(500);
+  private static final long REPORT_NANOS = MILLISECONDS.toNanos(1000);
 
   private final Census census;
   private final String name;
@@ -48,14 +49,17 @@ final class Revocation {
           throw new RedisUnavailableException(
               "Redis is recovering, and does not know yet who holds " + Words.quoted(name));
         }
-      } else if (holder.token() > token || (holder.token() < token && elapsed > REPORT_NANOS)) {
+      } else if (holder.token() > token
+          || (holder.token() < token && !sent && elapsed > REPORT_NANOS)) {
         return false;
       } else if (elapsed > 3 * holder.client().lease().toNanos()) {
         throw new BatonException(
             Words.plain(holder.label()) + " does not answer the revocation; is its Baton older?");
       } else if (holder.token() == token) {
-        send(); // Again each time, in case Redis has lost it.
+        send(token - Hold.firstToken(Hold.stampOf(token))); // Again each time: Redis may lose it.
         sent = true;
+      } else if (!sent) {
+        send(NO_HOLD); // Makes the process report this lock, however many others it has.
       }
       Thread.sleep(POLL_MILLIS);
     }
@@ -69,10 +73,9 @@ final class Revocation {
         .orElse(null);
   }
 
-  private void send() {
-    long stamp = Hold.stampOf(token);
+  private void send(long handOvers) {
     ByteBuffer hold = ByteBuffer.allocate(2 * Double.BYTES);
-    hold.putDouble((double) stamp).putDouble((double) (token - Hold.firstToken(stamp)));
+    hold.putDouble((double) Hold.stampOf(token)).putDouble((double) handOvers);
     census.questions.ask(census.shardOf(name), 'V', hold.array(), name.getBytes(UTF_8));
   }
 }

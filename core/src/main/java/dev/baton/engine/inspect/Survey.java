@@ -172,8 +172,12 @@ final class Survey {
       try (Connection sentinel = connector.connectToSentinel(seed, TIMEOUT)) {
         Object state = Commands.ask(sentinel, TIMEOUT, "SENTINEL", "MASTER", master);
         noteDetection(state, "down-after-milliseconds");
-        int others = Integer.parseInt(Commands.field(state, "num-other-sentinels"));
-        sentinels = Math.max(sentinels, others + 1);
+        sentinels = 1;
+        for (Object other :
+            Commands.list(Commands.ask(sentinel, TIMEOUT, "SENTINEL", "SENTINELS", master))) {
+          sentinels += Commands.field(other, "flags").matches(".*(s_down|disconnected).*") ? 0 : 1;
+        }
+        return;
       } catch (IOException e) {
         unreached.add(Failures.explain(seed, e).getMessage());
       }

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lines that more than one caller has stood in. Their report rides on the polls that a client
@@ -16,6 +19,7 @@ final class Crowds {
   private static final int MOST_BYTES = 16 * 1024;
 
   private Set<Line> lines = new LinkedHashSet<>();
+  private @Nullable Line asked;
 
   /** Whether Redis's copy of the report may be wrong by now. */
   boolean outdated;
@@ -25,9 +29,16 @@ final class Crowds {
     lines.add(line);
   }
 
+  /** An operator wants to know about this one, so it goes first in a report that is cut short. */
+  void feature(Line line) {
+    add(line);
+    asked = line;
+  }
+
   void remove(Line line) {
     if (!lines.isEmpty()) {
       outdated |= lines.remove(line);
+      asked = asked == line ? null : asked;
     }
   }
 
@@ -42,7 +53,9 @@ final class Crowds {
     }
     outdated = false;
     ByteBuffer report = ByteBuffer.allocate(lines.isEmpty() ? 0 : MOST_BYTES);
-    for (Line line : lines) {
+    Iterator<Line> each = Stream.concat(Stream.ofNullable(asked), lines.stream()).iterator();
+    while (each.hasNext()) {
+      Line line = each.next();
       byte[] name = requireNonNull(line.place).demand.name.getBytes(UTF_8);
       if (report.remaining() < name.length + Crowd.SIZE) {
         outdated = true;

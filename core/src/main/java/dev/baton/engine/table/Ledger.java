@@ -202,6 +202,8 @@ final class Ledger {
     Place place = places.find(request);
     if (place != null && place.handOvers == handOvers) {
       lose(place, LossReason.REVOKED);
+    } else if (place != null && place.handOvers > 0 && place.line != null) {
+      crowds.feature(place.line);
     }
   }
 

@@ -7,7 +7,7 @@
 --   'N' name                     the LOCKS of that name, one of each kind at most
 --   'M' identities               for each: silence, lease, label, details, age of its report, report
 --   'V' stamp, hand-overs, name  tells the holder of that hold that it is revoked
---   'j'                          nothing; rights.lua has checked a member's permissions
+--   'j'                          nothing, or an error if a member could not work here
 -- LOCKS    for each: field, the number waiting, holders (identity, stamp, age, whether it shares),
 --          the identities at the front of the queue
 local stepsLeft = 1000 -- along queues; waiters beyond that count as alive
@@ -58,7 +58,12 @@ local function eachKindOf(name, action)
   return table.concat(answers)
 end
 
-local questions = { j = function() return '' end }
+local questions = {}
+
+function questions.j()
+  call('HDEL', KEY, 'no such field')
+  return ''
+end
 
 function questions.S()
   local left, members, all = 0, {}, get('clients') or ''
@@ -112,10 +117,13 @@ function questions.V(details)
     for at = 1, #holders, HOLDER_SIZE do
       local member, request, _, stamp = unpacked('>c8c8I4d', holders, at)
       local notice = pack(NOTICE, 'v', request, handOvers)
-      if stamp == wanted and isAlive(member)
-        and not string.find(get('c' .. member), notice, 1, true) then
-        mail(member, notice)
-        commit()
+      if stamp == wanted and isAlive(member) then
+        if string.find(get('c' .. member), notice, 1, true) then
+          messages[member] = member .. notice -- It is unread, so the published copy may be lost.
+        else
+          mail(member, notice)
+          commit()
+        end
         publish()
       end
     end
