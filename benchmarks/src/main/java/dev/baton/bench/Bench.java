@@ -32,6 +32,8 @@ public final class Bench implements Callable<Integer> {
               FamilyWorkloads.all(),
               IdWorkloads.all(),
               LimitWorkloads.all(),
+              AsyncWorkloads.all(),
+              CacheWorkloads.all(),
               SpringWorkloads.all())
           .flatMap(List::stream)
           .toList();
@@ -103,7 +105,9 @@ public final class Bench implements Callable<Integer> {
       System.out.printf("%s; %s%n", rig.describe(), plan.describe());
       for (Workload workload : chosen) {
         System.out.printf("%n**%s**: %s%n%n", workload.name(), workload.description());
-        System.out.print(workload.run(rig, plan));
+        boolean possible = !workload.virtual() || Runtime.version().feature() >= 21;
+        System.out.print(possible ? workload.run(rig, plan) : "It needs JDK 21 or later.\n");
+        rig.clear();
       }
     }
     return 0;

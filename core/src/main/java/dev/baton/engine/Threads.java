@@ -38,8 +38,11 @@ public final class Threads implements AutoCloseable {
   private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean workerOnItsWay = new AtomicBoolean();
 
+  public final Naps naps = new Naps();
+
   public Threads() {
     clock.setRemoveOnCancelPolicy(true);
+    every(Timing.TICK_NANOS, naps::wakeAll);
   }
 
   public static Thread daemon(String role, Runnable task) {
@@ -103,6 +106,7 @@ public final class Threads implements AutoCloseable {
 
   @Override
   public void close() {
+    naps.close();
     clock.shutdownNow();
     workers.shutdown();
   }

@@ -21,6 +21,14 @@ public interface Connection extends AutoCloseable {
    */
   @Nullable Object read(Duration timeout) throws IOException;
 
+  /**
+   * Whether {@link #read} would have to wait for another thread to hand the reply over. A lone
+   * caller then stays awake for a moment, which is quicker than being woken.
+   */
+  default boolean isReplyPending() {
+    return false;
+  }
+
   /** Closes the socket, which fails any read or write in progress. */
   @Override
   void close();

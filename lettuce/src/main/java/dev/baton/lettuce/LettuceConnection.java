@@ -60,6 +60,12 @@ final class LettuceConnection implements Connection {
   }
 
   @Override
+  public boolean isReplyPending() {
+    Future<?> oldest = unread.peek();
+    return oldest != null && !oldest.isDone();
+  }
+
+  @Override
   public void close() {
     sockets.close(lettuce);
   }

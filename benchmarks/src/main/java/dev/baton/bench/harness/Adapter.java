@@ -21,7 +21,6 @@ public enum Adapter {
     return Stream.of(values()).map(adapter -> adapter.label).toList();
   }
 
-  /** All share the default namespace, so only the first connection of a run waits out a lease. */
   public Baton connect(String uri) {
     return Baton.builder()
         .connector(this == JEDIS ? JedisConnector.of(uri) : LettuceConnector.of(uri))

@@ -8,6 +8,10 @@ public interface Entrant {
 
   Role role();
 
+  default boolean virtual() {
+    return false;
+  }
+
   /** Prepares a round, and returns the operation that each of its threads repeats. */
   List<Operation> prepare() throws Exception;
 
@@ -18,5 +22,8 @@ public interface Entrant {
   @FunctionalInterface
   interface Operation {
     void run(Tally tally) throws Exception;
+
+    /** Waits for what the last step has left under way. */
+    default void drain() {}
   }
 }

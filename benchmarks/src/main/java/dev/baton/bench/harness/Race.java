@@ -1,51 +1,63 @@
 package dev.baton.bench.harness;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 
 /**
  * Warms every entrant up, then lets them take turns, so that a drift of the machine hits them all
- * alike. Progress goes to standard error.
+ * alike. A peer that is far behind the best in the first round sits out the others. Progress goes
+ * to standard error.
  */
 public final class Race {
   private static final Duration WARM_UP_STEP = Duration.ofMillis(500);
   private static final Duration SETTLED_JIT_TIME = WARM_UP_STEP.dividedBy(10);
+  private static final double FAR_BEHIND = 0.6;
 
   private Race() {}
 
   /** Returns the medians of each entrant, in the order given. */
   public static List<Result> run(Rig rig, Plan plan, List<? extends Entrant> entrants)
       throws Exception {
-    List<List<Score>> scores = new ArrayList<>();
+    var scores = new IdentityHashMap<Entrant, List<Score>>();
     for (Entrant entrant : entrants) {
       warmUp(rig, entrant, plan.longestWarmUp());
-      scores.add(new ArrayList<>());
     }
+    List<Entrant> racing = new ArrayList<>(entrants);
     for (int round = 1; round <= plan.rounds(); round++) {
       System.err.print("  round " + round + ":");
-      for (int i = 0; i < entrants.size(); i++) {
-        Score score = Round.run(rig, entrants.get(i), plan.round());
-        scores.get(i).add(score);
-        System.err.printf(Locale.ROOT, "  %s %,.0f", entrants.get(i).name(), score.perSecond());
+      double bestPeer = 0;
+      for (Entrant entrant : racing) {
+        Score score = Round.run(rig, entrant, plan.round());
+        scores.computeIfAbsent(entrant, first -> new ArrayList<>()).add(score);
+        bestPeer = Math.max(bestPeer, entrant.role() == Role.PEER ? score.perSecond() : 0);
+        System.err.printf(Locale.ROOT, "  %s %,.0f", entrant.name(), score.perSecond());
       }
       System.err.println();
+      double cut = round == 1 ? FAR_BEHIND * bestPeer : 0;
+      racing.removeIf(
+          each ->
+              each.role() == Role.PEER
+                  && requireNonNull(scores.get(each)).get(0).perSecond() < cut);
     }
-    List<Result> results = new ArrayList<>();
-    for (int i = 0; i < entrants.size(); i++) {
-      Entrant entrant = entrants.get(i);
-      results.add(new Result(entrant.name(), entrant.role(), Score.median(scores.get(i))));
-    }
-    return results;
+    return entrants.stream()
+        .map(
+            each ->
+                new Result(
+                    each.name(), each.role(), Score.median(requireNonNull(scores.get(each)))))
+        .toList();
   }
 
   /** Runs until the compiler is nearly idle, so that a contender with more code gets more time. */
   private static void warmUp(Rig rig, Entrant entrant, Duration longest) throws Exception {
     CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
-    for (long step = 0; step < longest.dividedBy(WARM_UP_STEP); step++) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < longest.toNanos(); ) {
       long beforeMillis = jit.getTotalCompilationTime();
       Round.run(rig, entrant, WARM_UP_STEP);
       if (jit.getTotalCompilationTime() - beforeMillis < SETTLED_JIT_TIME.toMillis()) {

@@ -1,5 +1,6 @@
 package dev.baton.bench.harness;
 
+import dev.baton.Baton;
 import dev.baton.testkit.RedisCluster;
 import dev.baton.testkit.RedisServer;
 import java.lang.management.ManagementFactory;
@@ -14,9 +15,21 @@ public final class Rig implements AutoCloseable {
 
   private @Nullable RedisCluster cluster;
 
+  public Rig() {
+    found(server.uri());
+  }
+
+  /** Spares the contenders the lease that a new namespace waits. */
+  private static void found(String uri) {
+    Baton.builder().uri(uri).skipRecovery().build().close();
+  }
+
   /** Three primaries with a replica each, started on first use. */
   public RedisCluster cluster() {
-    cluster = cluster == null ? RedisCluster.start() : cluster;
+    if (cluster == null) {
+      cluster = RedisCluster.start();
+      found(cluster.uri());
+    }
     return cluster;
   }
 
@@ -24,6 +37,16 @@ public final class Rig implements AutoCloseable {
     try (Jedis node = new Jedis(uri)) {
       return node.info("cluster").contains("cluster_enabled:1");
     }
+  }
+
+  /**
+   * Deletes what a workload has left, but for the lock tables, whose loss would cost a recovery.
+   */
+  public void clear() {
+    server.command(
+        "EVAL",
+        "for _, key in ipairs(redis.call('KEYS', '*')) do if not key:find(':locks$') then redis.call('DEL', key) end end",
+        "0");
   }
 
   public RedisServer server() {
@@ -38,7 +61,7 @@ public final class Rig implements AutoCloseable {
   public String describe() {
     return String.format(
         "Redis %s, JDK %s, %d cores",
-        info(server, "redis_version"),
+        server.info("redis_version"),
         System.getProperty("java.version"),
         Runtime.getRuntime().availableProcessors());
   }
@@ -58,18 +81,9 @@ public final class Rig implements AutoCloseable {
         : seconds + cluster.servers().stream().mapToDouble(Rig::cpuSeconds).sum();
   }
 
-  private static double cpuSeconds(RedisServer node) {
-    return Double.parseDouble(info(node, "used_cpu_sys"))
-        + Double.parseDouble(info(node, "used_cpu_user"));
-  }
-
-  private static String info(RedisServer node, String field) {
-    return node.command("INFO")
-        .lines()
-        .filter(line -> line.startsWith(field + ":"))
-        .map(line -> line.substring(field.length() + 1))
-        .findFirst()
-        .orElseThrow();
+  public static double cpuSeconds(RedisServer node) {
+    return Double.parseDouble(node.info("used_cpu_sys"))
+        + Double.parseDouble(node.info("used_cpu_user"));
   }
 
   @Override

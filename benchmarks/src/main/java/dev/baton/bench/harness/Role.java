@@ -8,6 +8,6 @@ public enum Role {
   PEER,
   /** Does less, so it is shown but is never the baseline. */
   REFERENCE,
-  /** The most that the link allows anyone. */
+  /** The most that the link or the work itself allows anyone. */
   LIMIT
 }

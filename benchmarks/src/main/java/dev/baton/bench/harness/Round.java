@@ -1,15 +1,18 @@
 package dev.baton.bench.harness;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.bench.harness.Entrant.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Phaser;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import org.HdrHistogram.Histogram;
 
@@ -20,7 +23,9 @@ import org.HdrHistogram.Histogram;
 final class Round {
   private static final int STRAGGLER_SECONDS = 90;
 
-  private final Phaser start = new Phaser(1);
+  private final CompletableFuture<Boolean> start = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> end = new CompletableFuture<>();
+  private final Semaphore arrived = new Semaphore(0);
   private volatile boolean running = true;
 
   private Round() {}
@@ -34,54 +39,71 @@ final class Round {
   }
 
   private Score measure(Rig rig, Entrant entrant, Duration length) throws Exception {
+    ThreadFactory factory = entrant.virtual() ? virtualThreads() : Thread::new;
     List<Future<Tally>> threads = new ArrayList<>();
     for (Operation operation : entrant.prepare()) {
-      threads.add(startThread(entrant.name() + "-" + threads.size(), operation));
+      FutureTask<Tally> task = new FutureTask<>(() -> repeat(operation));
+      Thread thread = factory.newThread(task);
+      thread.setDaemon(true);
+      thread.start();
+      threads.add(task);
     }
+    arrived.acquire(threads.size());
     double cpuBefore = rig.redisCpuSeconds();
-    start.arriveAndAwaitAdvance();
+    Allocation before = new Allocation();
     long startNanos = System.nanoTime();
-    Thread.sleep(length.toMillis());
+    start.complete(true);
+    NANOSECONDS.sleep(startNanos + length.toNanos() - System.nanoTime());
     running = false;
     double seconds = (System.nanoTime() - startNanos) / 1e9;
+    if (!arrived.tryAcquire(threads.size(), STRAGGLER_SECONDS, SECONDS)) {
+      throw new TimeoutException();
+    }
+    long bytes = new Allocation().bytesSince(before);
+    double cpuSeconds = rig.redisCpuSeconds() - cpuBefore;
+    end.complete(true);
 
     Histogram waits = new Histogram(2);
     long operations = 0;
     long inTime = 0;
     long least = Long.MAX_VALUE;
     for (Future<Tally> thread : threads) {
-      Tally tally = thread.get(STRAGGLER_SECONDS, SECONDS);
+      Tally tally = thread.get();
       waits.add(tally.waitNanos);
       operations += tally.operations;
       inTime += tally.inTime;
       least = Math.min(least, tally.inTime);
     }
-    double cpuSeconds = rig.redisCpuSeconds() - cpuBefore;
     entrant.finish(operations);
     return new Score(
         inTime / seconds,
         (double) waits.getValueAtPercentile(99),
         (double) waits.getMaxValue(),
         (double) least * threads.size() / Math.max(1, inTime),
-        cpuSeconds * 1e9 / Math.max(1, operations));
+        cpuSeconds * 1e9 / Math.max(1, operations),
+        (double) bytes / Math.max(1, operations));
   }
 
-  private Future<Tally> startThread(String name, Operation operation) {
-    start.register();
-    FutureTask<Tally> task = new FutureTask<>(() -> repeat(operation));
-    Thread thread = new Thread(task, name);
-    thread.setDaemon(true);
-    thread.start();
-    return task;
+  private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
+    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+    return (ThreadFactory)
+        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
   }
 
   private Tally repeat(Operation operation) throws Exception {
     Tally tally = new Tally();
-    start.arriveAndAwaitAdvance();
-    while (running) {
-      tally.inTime = tally.operations;
-      operation.run(tally);
+    arrived.release();
+    start.join();
+    try {
+      while (running) {
+        tally.inTime = tally.operations;
+        operation.run(tally);
+      }
+      operation.drain();
+    } finally {
+      arrived.release();
     }
+    end.join(); // What a thread has allocated can be read only while it lives.
     return tally;
   }
 }

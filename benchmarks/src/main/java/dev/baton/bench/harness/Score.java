@@ -13,7 +13,8 @@ public record Score(
     double p99WaitNanos,
     double maxWaitNanos,
     double leastShare,
-    double redisCpuNanos) {
+    double redisCpuNanos,
+    double allocatedBytes) {
 
   static Score median(List<Score> rounds) {
     return new Score(
@@ -21,7 +22,8 @@ public record Score(
         median(rounds, Score::p99WaitNanos),
         median(rounds, Score::maxWaitNanos),
         median(rounds, Score::leastShare),
-        median(rounds, Score::redisCpuNanos));
+        median(rounds, Score::redisCpuNanos),
+        median(rounds, Score::allocatedBytes));
   }
 
   private static double median(List<Score> rounds, ToDoubleFunction<Score> figure) {

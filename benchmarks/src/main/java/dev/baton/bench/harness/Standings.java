@@ -26,12 +26,14 @@ public record Standings(List<Result> results) {
             "Max wait",
             "Least share",
             "Redis CPU/op",
+            "Bytes/op",
             "Ratio",
             "Target");
     for (Result result : results) {
       Score score = result.score();
       if (result.role() == Role.LIMIT) {
-        table.row(result.name(), Table.count(score.perSecond()), "", "", "", "", ratio(score), "");
+        table.row(
+            result.name(), Table.count(score.perSecond()), "", "", "", "", "", ratio(score), "");
         continue;
       }
       table.row(
@@ -41,6 +43,7 @@ public record Standings(List<Result> results) {
           Table.time(score.maxWaitNanos()),
           Table.percent(score.leastShare()),
           Table.time(score.redisCpuNanos()),
+          Table.count(score.allocatedBytes()),
           ratio(score) + shareOfLimit(score),
           targets.stream()
               .filter(target -> target.appliesTo(result))

@@ -11,6 +11,11 @@ public interface Workload {
   /** The names of all who can take part. */
   List<String> contenders();
 
+  /** Whether it runs on virtual threads. */
+  default boolean virtual() {
+    return false;
+  }
+
   /** Measures the contenders that the plan includes. A wrong result throws; a slow one does not. */
   Table run(Rig rig, Plan plan) throws Exception;
 }

@@ -8,6 +8,8 @@ import dev.baton.bench.harness.Entrant.Operation;
 import dev.baton.bench.harness.Resources;
 import dev.baton.bench.harness.Role;
 import dev.baton.bench.harness.Runner;
+import dev.baton.bench.harness.Site;
+import dev.baton.bench.harness.Springs;
 import dev.baton.bench.harness.Target;
 import dev.baton.bench.harness.Workload;
 import dev.baton.id.IdGenerator;
@@ -18,7 +20,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import me.ahoo.cosid.segment.SegmentChainId;
 import me.ahoo.cosid.spring.redis.SpringRedisIdSegmentDistributor;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** The ID generators' workloads, with their targets. */
@@ -29,14 +30,16 @@ public final class IdWorkloads {
 
   public static List<Workload> all() {
     return List.of(
-        counter("counter", "one thread draws from a counter", 1, 1.8),
-        counter("counter-8", "eight threads draw from one counter", 8, 2),
+        counter("counter", "one thread draws from a counter", 1, Site.NEAR, 1.8),
+        counter("counter-8", "eight threads draw from one counter", 8, Site.NEAR, 2),
+        counter("counter-far", "64 threads, across a 0.6 ms round trip", 64, Site.FAR, 1),
         new CounterPauses(),
         atCeiling("sequence", baton -> baton.sequence("orders")),
         atCeiling("snowflake", baton -> baton.snowflake("orders")));
   }
 
-  private static Workload counter(String name, String description, int threads, double factor) {
+  private static Workload counter(
+      String name, String description, int threads, Site site, double factor) {
     Stream<Runner> others =
         Stream.of(
             new Runner(
@@ -49,10 +52,11 @@ public final class IdWorkloads {
                 (uri, open) -> nCopies(threads, drawing(cosid(uri, open, 1_000_000)))),
             new Runner(
                 "atomic-long",
-                Role.REFERENCE,
+                Role.LIMIT,
                 (uri, open) -> nCopies(threads, drawing(new AtomicLong(1)))));
     List<Runner> runners = Stream.concat(batons(threads, IdWorkloads::counter), others).toList();
-    return new Contest(name, description, runners, List.of(Target.timesBestPeer(factor)));
+    return new Contest(
+        name, description, site, false, runners, List.of(Target.timesBestPeer(factor)));
   }
 
   static IdGenerator counter(Baton baton) {
@@ -74,10 +78,7 @@ public final class IdWorkloads {
   }
 
   static SegmentChainId cosid(URI uri, Resources open, long step) {
-    var connections = new LettuceConnectionFactory(uri.getHost(), uri.getPort());
-    connections.start();
-    open.onClose(connections::destroy);
-    var redis = new StringRedisTemplate(connections);
+    var redis = new StringRedisTemplate(Springs.connect(uri, open));
     return open.add(
         new SegmentChainId(
             new SpringRedisIdSegmentDistributor("bench", "by" + step, 0, step, redis)));

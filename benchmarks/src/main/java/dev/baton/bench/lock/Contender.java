@@ -4,20 +4,21 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.Baton;
 import dev.baton.bench.harness.Adapter;
+import dev.baton.bench.harness.Redissons;
 import dev.baton.bench.harness.Resources;
-import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Role;
+import dev.baton.bench.harness.Springs;
+import dev.baton.bench.lock.LockClient.Mutex;
 import dev.baton.lock.DistributedLock;
+import dev.baton.lock.Lease;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
-import org.redisson.Redisson;
+import java.util.stream.Stream;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.Config;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 
@@ -27,68 +28,102 @@ record Contender(String name, Role role, Library library) {
   private static final int FIXED_LEASE_SECONDS = 30;
 
   static final List<Contender> ALL =
-      List.of(
-          baton(Adapter.JEDIS),
-          baton(Adapter.LETTUCE),
-          redisson(),
+      withBatons(
+          (baton, name) -> mutex(baton.lock(name)),
+          new Contender(
+              "redisson",
+              Role.PEER,
+              (uri, open) -> {
+                RedissonClient redisson = Redissons.connect(uri, open);
+                return shared(name -> mutex(redisson.getLock(name)));
+              }),
           tunedRedisson("redisson-lease", RedissonClient::getLock),
           tunedRedisson("redisson-spin", RedissonClient::getSpinLock),
           spring("spring-spin", RedisLockType.SPIN_LOCK),
           spring("spring-pubsub", RedisLockType.PUB_SUB_LOCK),
+          new Contender("curator", Role.PEER, new ZooKeeper(true)),
+          new Contender("curator-nosync", Role.PEER, new ZooKeeper(false)),
           new Contender("recipe", Role.REFERENCE, (uri, open) -> () -> open.add(new Recipe(uri))));
+
+  static final List<Contender> FAIR =
+      withBatons(
+          (baton, name) -> mutex(baton.fairLock(name)),
+          tunedRedisson("redisson-fair", RedissonClient::getFairLock));
+
+  /** Against peers that wait for their release. Redisson can also leave that wait out. */
+  static final List<Contender> CLOSING_ASYNC =
+      withBatons(
+          (baton, name) -> {
+            DistributedLock lock = baton.lock(name);
+            return () -> {
+              Lease lease = lock.acquire(PATIENCE);
+              return () -> {
+                var unused = lease.closeAsync();
+              };
+            };
+          },
+          named("redisson-lease").get(0),
+          named("spring-spin").get(0),
+          new Contender(
+              "redisson-async",
+              Role.REFERENCE,
+              (uri, open) -> {
+                RedissonClient redisson = Redissons.connectUnchecked(uri, open);
+                return shared(
+                    name -> {
+                      RLock lock = redisson.getLock(name);
+                      return () -> {
+                        lock.lock(FIXED_LEASE_SECONDS, SECONDS);
+                        return () -> {
+                          var unused = lock.unlockAsync();
+                        };
+                      };
+                    });
+              }));
 
   /** Connects a client, and leaves what must be closed in {@code open}. */
   @FunctionalInterface
   interface Library {
-    LockClient connect(URI uri, Resources open);
+    LockClient connect(URI uri, Resources open) throws Exception;
   }
 
-  private static Contender baton(Adapter adapter) {
-    return new Contender(
-        adapter.label,
-        Role.BATON,
-        (uri, open) -> {
-          Baton baton = open.add(adapter.connect(uri.toString()));
-          return shared(
-              name -> {
-                DistributedLock lock = baton.lock(name);
-                return () -> lock.acquire(PATIENCE)::close;
-              });
-        });
+  static List<Contender> named(String regex) {
+    return ALL.stream().filter(contender -> contender.name.matches(regex)).toList();
   }
 
-  private static Contender redisson() {
-    return new Contender(
-        "redisson",
-        Role.PEER,
-        (uri, open) -> {
-          RedissonClient redisson = connectRedisson(new Config(), uri, open);
-          return shared(name -> mutex(redisson.getLock(name)));
-        });
+  private static List<Contender> withBatons(
+      BiFunction<Baton, String, Mutex> style, Contender... others) {
+    Stream<Contender> batons =
+        Stream.of(Adapter.values())
+            .map(
+                adapter ->
+                    new Contender(
+                        adapter.label,
+                        Role.BATON,
+                        (uri, open) -> {
+                          Baton baton = open.add(adapter.connect(uri.toString()));
+                          return shared(name -> style.apply(baton, name));
+                        }));
+    return Stream.concat(batons, Stream.of(others)).toList();
   }
 
-  /** A fixed lease spares Redisson its watchdog, and the other setting its check of replicas. */
+  /** A fixed lease spares Redisson its watchdog. */
   private static Contender tunedRedisson(
       String label, BiFunction<RedissonClient, String, RLock> kind) {
     return new Contender(
         label,
         Role.PEER,
         (uri, open) -> {
-          RedissonClient redisson =
-              connectRedisson(new Config().setCheckLockSyncedSlaves(false), uri, open);
-          return shared(name -> withFixedLease(kind.apply(redisson, name)));
+          RedissonClient redisson = Redissons.connectUnchecked(uri, open);
+          return shared(
+              name -> {
+                RLock lock = kind.apply(redisson, name);
+                return () -> {
+                  lock.lock(FIXED_LEASE_SECONDS, SECONDS);
+                  return lock::unlock;
+                };
+              });
         });
-  }
-
-  static RedissonClient connectRedisson(Config config, URI uri, Resources open) {
-    if (Rig.isCluster(uri)) {
-      config.useClusterServers().addNodeAddress(uri.toString());
-    } else {
-      config.useSingleServer().setAddress(uri.toString());
-    }
-    RedissonClient redisson = Redisson.create(config);
-    open.onClose(redisson::shutdown);
-    return redisson;
   }
 
   private static Contender spring(String label, RedisLockType type) {
@@ -96,10 +131,7 @@ record Contender(String name, Role role, Library library) {
         label,
         Role.PEER,
         (uri, open) -> {
-          var connections = new LettuceConnectionFactory(uri.getHost(), uri.getPort());
-          connections.start();
-          open.onClose(connections::destroy);
-          var registry = new RedisLockRegistry(connections, label);
+          var registry = new RedisLockRegistry(Springs.connect(uri, open), label);
           registry.setRedisLockType(type);
           open.onClose(registry::destroy);
           return shared(name -> mutex(registry.obtain(name)));
@@ -110,16 +142,13 @@ record Contender(String name, Role role, Library library) {
     return () -> caller;
   }
 
-  static LockClient.Mutex mutex(Lock lock) {
-    return () -> {
-      lock.lock();
-      return lock::unlock;
-    };
+  static Mutex mutex(DistributedLock lock) {
+    return () -> lock.acquire(PATIENCE)::close;
   }
 
-  private static LockClient.Mutex withFixedLease(RLock lock) {
+  static Mutex mutex(Lock lock) {
     return () -> {
-      lock.lock(FIXED_LEASE_SECONDS, SECONDS);
+      lock.lock();
       return lock::unlock;
     };
   }

@@ -1,19 +1,19 @@
 package dev.baton.bench.lock;
 
+import static dev.baton.bench.lock.Contender.mutex;
 import static java.util.Collections.nCopies;
 
 import dev.baton.Baton;
 import dev.baton.bench.harness.Contest;
 import dev.baton.bench.harness.Entrant.Operation;
+import dev.baton.bench.harness.Redissons;
 import dev.baton.bench.harness.Resources;
 import dev.baton.bench.harness.Role;
 import dev.baton.bench.harness.Runner;
 import dev.baton.bench.harness.Target;
 import dev.baton.bench.harness.Workload;
 import dev.baton.bench.lock.LockClient.Mutex;
-import dev.baton.lock.DistributedLock;
 import java.net.URI;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -24,11 +24,9 @@ import java.util.stream.Stream;
 import org.redisson.api.RLock;
 import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.Config;
 
 /** The other locks beside Redisson's nearest, with 2 clients x 32 threads and nothing inside. */
 public final class FamilyWorkloads {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private FamilyWorkloads() {}
 
@@ -43,8 +41,8 @@ public final class FamilyWorkloads {
                     mutex(baton.readWriteLock("prices").write())),
             redisson ->
                 mostlyReading(
-                    Contender.mutex(redisson.getReadWriteLock("prices").readLock()),
-                    Contender.mutex(redisson.getReadWriteLock("prices").writeLock()))),
+                    mutex(redisson.getReadWriteLock("prices").readLock()),
+                    mutex(redisson.getReadWriteLock("prices").writeLock()))),
         contest(
             "semaphore",
             "8 leased permits",
@@ -57,7 +55,7 @@ public final class FamilyWorkloads {
             // Sorted, or its multi-lock deadlocks and spends the round in time-outs.
             redisson ->
                 () ->
-                    Contender.mutex(
+                    mutex(
                             redisson.getMultiLock(
                                 twoAccounts().stream()
                                     .sorted()
@@ -79,8 +77,7 @@ public final class FamilyWorkloads {
         new Runner(
             "redisson",
             Role.PEER,
-            twoClients(
-                (uri, open) -> theirs.apply(Contender.connectRedisson(new Config(), uri, open))));
+            twoClients((uri, open) -> theirs.apply(Redissons.connect(uri, open))));
     return new Contest(
         name,
         description,
@@ -93,23 +90,10 @@ public final class FamilyWorkloads {
       List<Operation> threads = new ArrayList<>();
       for (int i = 0; i < 2; i++) {
         Mutex mutex = client.apply(uri, open);
-        threads.addAll(
-            nCopies(
-                32,
-                tally -> {
-                  long startNanos = System.nanoTime();
-                  Runnable release = mutex.acquire();
-                  tally.waitedSince(startNanos);
-                  release.run();
-                  tally.count(1);
-                }));
+        threads.addAll(nCopies(32, tally -> mutex.time(() -> {}, tally)));
       }
       return threads;
     };
-  }
-
-  private static Mutex mutex(DistributedLock lock) {
-    return () -> lock.acquire(PATIENCE)::close;
   }
 
   private static Mutex mostlyReading(Mutex read, Mutex write) {

@@ -1,5 +1,7 @@
 package dev.baton.bench.lock;
 
+import dev.baton.bench.harness.Tally;
+
 /** One connected instance of a lock library, as one application process would have. */
 @FunctionalInterface
 interface LockClient {
@@ -12,10 +14,27 @@ interface LockClient {
     Mutex mutex(String name);
   }
 
+  /** Frees a lock. */
+  @FunctionalInterface
+  interface Release {
+    void run() throws Exception;
+  }
+
   /** A named lock. It is looked up before the round, so only taking and freeing it are timed. */
   @FunctionalInterface
   interface Mutex {
-    /** Waits for the lock, and returns what frees it. */
-    Runnable acquire() throws InterruptedException;
+    Release acquire() throws Exception;
+
+    default void time(Runnable inside, Tally tally) throws Exception {
+      long startNanos = System.nanoTime();
+      Release release = acquire();
+      try {
+        tally.waitedSince(startNanos);
+        inside.run();
+      } finally {
+        release.run();
+      }
+      tally.count(1);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.baton.bench.lock;
 
 import dev.baton.bench.harness.Entrant;
+import dev.baton.bench.harness.Entrant.Operation;
 import dev.baton.bench.harness.Resources;
 import dev.baton.bench.harness.Rig;
 import dev.baton.bench.harness.Role;
@@ -10,60 +11,47 @@ import dev.baton.bench.lock.LockClient.Mutex;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import redis.clients.jedis.Jedis;
+import java.util.concurrent.locks.LockSupport;
 
 /** A contender's clients and threads under one load. */
 final class LockEntrant implements Entrant {
-  private static final int NAMES_PER_THREAD = 100;
-
   private final Contender contender;
-  private final Work work;
-  private final Rig rig;
-  private final String soldKey;
+  private final Load load;
+  private final Stock stock;
   private final List<Operation> threads = new ArrayList<>();
 
-  LockEntrant(Contender contender, Load load, Rig rig, URI uri, Resources open) {
+  LockEntrant(Contender contender, Load load, Rig rig, URI uri, Resources open) throws Exception {
     this.contender = contender;
-    this.work = load.work();
-    this.rig = rig;
-    URI stock = Rig.isCluster(uri) ? URI.create(rig.server().uri()) : uri;
-    this.soldKey = contender.name() + ":sold";
+    this.load = load;
+    this.stock = new Stock(rig, contender.name());
+    URI stockUri = Rig.isCluster(uri) ? URI.create(rig.server().uri()) : uri;
     for (int c = 0; c < load.clients(); c++) {
       LockClient client = contender.library().connect(uri, open);
       for (int t = 0; t < load.threadsPerClient(); t++) {
-        Runnable inside = work == Work.SELL ? sale(open.add(new Jedis(stock))) : () -> {};
-        threads.add(operation(mutexes(client.newCaller(), threads.size()), inside));
+        Runnable inside =
+            switch (load.work()) {
+              case SELL -> Stock.sale(stockUri, contender.name(), open);
+              case DWELL -> LockEntrant::dwell;
+              default -> () -> {};
+            };
+        Caller caller = client.newCaller();
+        threads.add(
+            operation(load.names(threads.size()).stream().map(caller::mutex).toList(), inside));
       }
     }
   }
 
-  private List<Mutex> mutexes(Caller caller, int thread) {
-    return work == Work.SPREAD
-        ? IntStream.range(0, NAMES_PER_THREAD)
-            .mapToObj(i -> caller.mutex("order:" + thread + ":" + i))
-            .toList()
-        : List.of(caller.mutex("sku:42"));
-  }
-
-  /** Every contender sells on a plain connection per thread, so only the locks differ. */
-  private Runnable sale(Jedis redis) {
-    return () -> redis.set(soldKey, Long.toString(Long.parseLong(redis.get(soldKey)) + 1));
+  private static void dwell() {
+    for (long end = System.nanoTime() + 1_000_000, left; (left = end - System.nanoTime()) > 0; ) {
+      LockSupport.parkNanos(left);
+    }
   }
 
   private static Operation operation(List<Mutex> mutexes, Runnable inside) {
     int[] next = {0};
     return tally -> {
       next[0] = (next[0] + 1) % mutexes.size();
-      long startNanos = System.nanoTime();
-      Runnable release = mutexes.get(next[0]).acquire();
-      try {
-        tally.waitedSince(startNanos);
-        inside.run();
-      } finally {
-        release.run();
-      }
-      tally.count(1);
+      mutexes.get(next[0]).time(inside, tally);
     };
   }
 
@@ -78,17 +66,18 @@ final class LockEntrant implements Entrant {
   }
 
   @Override
+  public boolean virtual() {
+    return load.virtual();
+  }
+
+  @Override
   public List<Operation> prepare() {
-    rig.redis().set(soldKey, "0");
+    stock.reset();
     return threads;
   }
 
   @Override
   public void finish(long operations) {
-    long recorded = Long.parseLong(rig.redis().getDel(soldKey));
-    if (work == Work.SELL && recorded != operations) {
-      throw new IllegalStateException(
-          name() + " lost updates: " + operations + " sales were made, " + recorded + " recorded");
-    }
+    stock.expect(load.work() == Work.SELL ? operations : 0);
   }
 }

@@ -1,6 +1,7 @@
 package dev.baton.bench.lock;
 
 import dev.baton.bench.harness.Entrant;
+import dev.baton.bench.harness.Link;
 import dev.baton.bench.harness.Plan;
 import dev.baton.bench.harness.Race;
 import dev.baton.bench.harness.Resources;
@@ -14,18 +15,29 @@ import dev.baton.bench.harness.Workload;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import redis.clients.jedis.Jedis;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 
-/** Every lock library under one load. On a Cluster, that is Baton and Redisson. */
-record LockRace(String name, String description, Load load, Site site, List<Target> targets)
+/** Lock libraries under one load, beside the most that any could do. */
+record LockRace(
+    String name,
+    String description,
+    Load load,
+    Site site,
+    List<Contender> field,
+    List<Target> targets)
     implements Workload {
+  private record Limit(String name, Role role, List<Entrant.Operation> prepare)
+      implements Entrant {}
 
   @Override
   public List<String> contenders() {
-    return Contender.ALL.stream()
-        .map(Contender::name)
-        .filter(name -> site != Site.CLUSTER || name.matches("(baton|redisson).*"))
-        .toList();
+    return Stream.concat(field.stream().map(Contender::name), Stream.of(Link.NAME)).toList();
+  }
+
+  @Override
+  public boolean virtual() {
+    return load.virtual();
   }
 
   @Override
@@ -33,38 +45,34 @@ record LockRace(String name, String description, Load load, Site site, List<Targ
     try (Resources open = new Resources()) {
       URI uri = site.open(rig, open);
       List<Entrant> entrants = new ArrayList<>();
-      for (Contender contender : Contender.ALL) {
-        if (plan.includes(contender.name()) && contenders().contains(contender.name())) {
+      for (Contender contender : field) {
+        if (plan.includes(contender.name())) {
           entrants.add(new LockEntrant(contender, load, rig, uri, open));
         }
       }
-      if (site == Site.FAR) {
-        entrants.add(new Limit(open.add(new Jedis(uri)), load.parallelism()));
+      if (plan.includes(Link.NAME)) {
+        entrants.add(limit(rig, uri, open));
       }
       return new Standings(Race.run(rig, plan, entrants)).table(targets);
     }
   }
 
-  /** Two bare round trips: a sale's GET and SET, or an uncontended lock's acquire and release. */
-  private record Limit(Jedis redis, int parallelism) implements Entrant {
-    @Override
-    public String name() {
-      return "the link's limit";
+  /**
+   * On one name, the work inside with no lock, or if there is none, a fair lock within one JVM.
+   * Otherwise two bare round trips for each thread.
+   */
+  private Entrant limit(Rig rig, URI uri, Resources open) throws Exception {
+    if (load.work() == Load.Work.SPREAD || load.work() == Load.Work.ZIPF) {
+      return new Limit(
+          Link.NAME, Role.LIMIT, Link.limit(load.threads(), 2).setup().threads(uri, open));
     }
-
-    @Override
-    public Role role() {
-      return Role.LIMIT;
-    }
-
-    @Override
-    public List<Operation> prepare() {
-      return List.of(
-          tally -> {
-            redis.ping();
-            redis.ping();
-            tally.count(parallelism);
-          });
-    }
+    LockClient.Mutex local = Contender.mutex(new ReentrantLock(true));
+    Contender free = new Contender(Link.NAME, Role.LIMIT, (any, none) -> () -> name -> local);
+    return new LockEntrant(
+        free,
+        load.work() == Load.Work.CONTEND ? load : new Load(1, 1, load.work()),
+        rig,
+        uri,
+        open);
   }
 }

@@ -1,5 +1,8 @@
 package dev.baton.bench.lock;
 
+import static dev.baton.bench.harness.Site.CLUSTER;
+import static dev.baton.bench.harness.Site.FAR;
+import static dev.baton.bench.harness.Site.NEAR;
 import static dev.baton.bench.harness.Target.aheadOfReference;
 import static dev.baton.bench.harness.Target.nobodyStarved;
 import static dev.baton.bench.harness.Target.percentOfLimit;
@@ -16,64 +19,99 @@ import java.util.List;
 /** The lock's workloads, with their targets. */
 public final class LockWorkloads {
   private static final Load SALE = new Load(2, 32, Work.SELL);
+  private static final Load HOT = new Load(2, 32, Work.CONTEND);
   private static final Load SPREAD = new Load(1, 64, Work.SPREAD);
+  private static final Load RELAY = new Load(4, 1, Work.SELL);
+  private static final Load SOLO = new Load(1, 1, Work.SPREAD);
+  private static final Target LEVEL = timesBestPeer(1);
 
   private LockWorkloads() {}
 
   public static List<Workload> all() {
     return List.of(
-        near(
+        withAll(
             "sale",
             "2 clients x 32 threads, one name, GET and SET inside",
             SALE,
             timesBestPeer(4),
             tenthOfBestPeersWait()),
-        near(
-            "hot",
-            "2 clients x 32 threads, one name, nothing inside",
-            new Load(2, 32, Work.CONTEND),
-            timesBestPeer(15)),
-        near(
+        withAll("hot", "2 clients x 32 threads, one name, nothing inside", HOT, timesBestPeer(15)),
+        withAll(
             "spread",
             "64 threads, each on its own names",
             SPREAD,
             timesBestPeer(2),
             aheadOfReference("the recipe")),
-        near(
+        withAll(
             "relay",
             "4 clients x 1 thread, one name, GET and SET inside",
-            new Load(4, 1, Work.SELL),
+            RELAY,
             timesBestPeer(1.3),
             nobodyStarved()),
-        near(
+        withAll(
             "solo",
             "one thread, nothing inside",
-            new Load(1, 1, Work.CONTEND),
-            timesBestPeer(1.1).onlyFor(Adapter.JEDIS.label)),
-        far("sale", SALE, percentOfLimit(85)),
-        far("spread", SPREAD, timesBestPeer(1.8)),
-        onCluster("sale", SALE, timesBestPeer(4)),
-        onCluster("spread", SPREAD, timesBestPeer(2)),
+            SOLO,
+            timesBestPeer(1.1).onlyFor(Adapter.JEDIS.label),
+            LEVEL),
+        race("sale-far", "sale across a 0.6 ms round trip", SALE, FAR, percentOfLimit(85)),
+        race("spread-far", "spread across that link", SPREAD, FAR, timesBestPeer(1.8)),
+        race("relay-far", "relay across that link", RELAY, FAR, LEVEL),
+        race("solo-far", "solo across that link", SOLO, FAR, LEVEL),
+        new LockRace(
+            "solo-far-async",
+            "the same, with closeAsync",
+            SOLO,
+            FAR,
+            Contender.CLOSING_ASYNC,
+            List.of(timesBestPeer(1.8))),
+        race("sale-cluster", "sale with the locks on a Cluster", SALE, CLUSTER, timesBestPeer(4)),
+        race("spread-cluster", "spread on a Cluster", SPREAD, CLUSTER, timesBestPeer(2)),
+        race("solo-cluster", "solo on a Cluster", SOLO, CLUSTER, LEVEL),
+        race("sale-1000", "sale with 2 x 500 threads", new Load(2, 500, Work.SELL), NEAR, LEVEL),
+        race(
+            "spread-1000",
+            "spread with 1,000 threads",
+            new Load(1, 1000, Work.SPREAD),
+            NEAR,
+            LEVEL),
+        race(
+            "hot-virtual",
+            "hot with 2 x 5,000 virtual threads",
+            new Load(2, 5000, Work.CONTEND).onVirtualThreads(),
+            NEAR,
+            LEVEL),
+        race(
+            "spread-virtual",
+            "spread with 10,000 virtual threads",
+            new Load(1, 10_000, Work.SPREAD).onVirtualThreads(),
+            NEAR,
+            LEVEL),
+        race("spread-long", "spread with names of 500 bytes", SPREAD.withNamesOf(500), NEAR, LEVEL),
+        race(
+            "zipf",
+            "2 clients x 32 threads, 1,000 Zipf-distributed names",
+            new Load(2, 32, Work.ZIPF),
+            NEAR,
+            LEVEL),
+        race("hold-1ms", "hot with holds of 1 ms", new Load(2, 32, Work.DWELL), NEAR, LEVEL),
+        new LockRace("fair", "sale on a fair lock", SALE, NEAR, Contender.FAIR, List.of(LEVEL)),
+        new ManyProcesses(),
         new HeldLocks(),
         new LongQueue(),
-        new ManyNames());
+        new ManyNames(),
+        new Fleet("fleet", NEAR),
+        new Fleet("fleet-cluster", CLUSTER));
   }
 
-  private static Workload near(String name, String description, Load load, Target... targets) {
-    return new LockRace(name, description, load, Site.NEAR, List.of(targets));
+  private static Workload withAll(String name, String description, Load load, Target... targets) {
+    return new LockRace(name, description, load, NEAR, Contender.ALL, List.of(targets));
   }
 
-  private static Workload onCluster(String name, Load load, Target target) {
-    return new LockRace(
-        name + "-cluster",
-        name + " with the locks on a Cluster",
-        load,
-        Site.CLUSTER,
-        List.of(target));
-  }
-
-  private static Workload far(String name, Load load, Target target) {
-    return new LockRace(
-        name + "-far", name + " across a 0.6 ms round trip", load, Site.FAR, List.of(target));
+  private static Workload race(
+      String name, String description, Load load, Site site, Target target) {
+    List<Contender> field =
+        Contender.named(site == CLUSTER ? "(baton|redisson).*" : "(baton|redisson|spring).*");
+    return new LockRace(name, description, load, site, field, List.of(target));
   }
 }

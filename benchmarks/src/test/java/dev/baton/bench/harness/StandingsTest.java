@@ -34,7 +34,8 @@ class StandingsTest {
   }
 
   private static Result result(String name, Role role, double... rounds) {
-    List<Score> scores = DoubleStream.of(rounds).mapToObj(r -> new Score(r, 1, 1, 1, 1)).toList();
+    List<Score> scores =
+        DoubleStream.of(rounds).mapToObj(r -> new Score(r, 1, 1, 1, 1, 1)).toList();
     return new Result(name, role, Score.median(scores));
   }
 }

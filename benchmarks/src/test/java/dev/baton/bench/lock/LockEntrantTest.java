@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class LockEntrantTest {
   @Test
-  void saleRejectsALockThatLetsEveryoneIn() {
+  void saleRejectsALockThatLetsEveryoneIn() throws Exception {
     LockClient.Mutex openDoor = () -> () -> {};
     Contender broken = new Contender("broken", Role.PEER, (uri, open) -> () -> name -> openDoor);
     Plan plan = new Plan(Set.of("broken"), 3, Duration.ofMillis(500), Duration.ZERO);

@@ -11,6 +11,8 @@ import dev.baton.engine.lock.Locks;
 import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** The caches of one Baton, and what they share. */
 public final class Caches {
@@ -19,10 +21,16 @@ public final class Caches {
   private static final Duration LONGEST_TTL = Duration.ofDays(366);
 
   private final Keyspace keyspace;
+  private final Keyspace plain;
   private final Loads loads;
+
+  /** Shared by name, since an application may describe its cache anew for every call. */
+  private final List<AtomicBoolean> largeByHash =
+      Stream.generate(AtomicBoolean::new).limit(256).toList();
 
   public Caches(Router router, String namespace, int shards, Locks locks) {
     this.keyspace = new Keyspace(router, namespace, shards, 'c', SCRIPT);
+    this.plain = new Keyspace(router, namespace, shards, 'c', null);
     this.loads = new Loads(locks);
   }
 
@@ -34,6 +42,8 @@ public final class Caches {
       throw new IllegalArgumentException(
           "ttl must be from 1 ms to 366 days, but was " + Words.duration(ttl));
     }
-    return new TypedCache<>(new Entries(keys, name, ttl), loads, codec);
+    AtomicBoolean large = largeByHash.get(Math.floorMod(name.hashCode(), largeByHash.size()));
+    return new TypedCache<>(
+        new Entries(keys, plain.family("cache name", name), large, name, ttl), loads, codec);
   }
 }

@@ -14,16 +14,20 @@ import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's entries in Redis, as bytes: the operations of cache.lua. */
 final class Entries {
   private static final Duration MARKER_LIFE = Duration.ofMinutes(10);
   private static final byte[] NONE = {};
+  private static final byte VALUE = 0x10;
+  private static final int LARGE_BYTES = 256;
 
   /** One outcome of cache.lua, and the value or the marker that follows it. */
   static final class Answer {
@@ -52,19 +56,50 @@ final class Entries {
   final String name;
 
   private final Keyspace.Family keys;
+  private final Keyspace.Family plainKeys;
+
+  /** Whether the last read found a large value. */
+  private final AtomicBoolean large;
+
   private final Duration ttl;
   private final String what;
 
-  Entries(Keyspace.Family keys, String name, Duration ttl) {
+  Entries(
+      Keyspace.Family keys,
+      Keyspace.Family plainKeys,
+      AtomicBoolean large,
+      String name,
+      Duration ttl) {
     this.keys = keys;
+    this.plainKeys = plainKeys;
+    this.large = large;
     this.name = name;
     this.ttl = ttl;
     this.what = "no answer from cache " + Words.quoted(name);
   }
 
+  /**
+   * Lua hashes every string that it makes, which takes Redis 7 ns for each byte of a value. So
+   * large ones are read without it. Whatever is not a plain hit is left to the script to judge.
+   */
   byte @Nullable [] get(String key) {
-    Answer answer = run(new Request(key, 'g', ttl, NONE, NONE));
-    return answer.isHit() ? answer.data : null;
+    byte[] value = large.get() ? getPlainly(key) : null;
+    if (value == null) {
+      Answer answer = run(new Request(key, 'g', ttl, NONE, NONE));
+      value = answer.isHit() ? answer.data : null;
+    }
+    if (large.get() != (value != null && value.length >= LARGE_BYTES)) {
+      large.set(value != null && value.length >= LARGE_BYTES);
+    }
+    return value;
+  }
+
+  private byte @Nullable [] getPlainly(String key) {
+    Parcel parcel = new Parcel(plainKeys.key(key), NONE, true);
+    byte[] stored = plainKeys.courier(key).run(parcel, Timing.PATIENCE_NANOS, what).array();
+    return stored.length > 0 && stored[0] == VALUE
+        ? Arrays.copyOfRange(stored, 1, stored.length)
+        : null;
   }
 
   Map<String, byte[]> getAll(Collection<String> wanted) {

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Futures;
+import dev.baton.engine.Naps;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.redis.Address;
 import dev.baton.redis.ErrorReply;
@@ -18,6 +19,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,15 @@ import org.jspecify.annotations.Nullable;
 public final class Courier implements Source {
   private static final int MOST_PARCELS = 100_000;
 
+  /** Nothing limits the reply of an MGET, and heartbeats travel behind it. */
+  private static final int MOST_VALUES = 16;
+
   public final Route route;
 
-  private final Script script;
+  private final Naps naps;
+
+  /** Null to read the keys with a plain MGET: the answer is the value, or empty. */
+  private final @Nullable Script script;
 
   /** Takes over a parcel that belongs on another node. Null if all keys lie in one shard. */
   private final @Nullable BiConsumer<Parcel, Address> moved;
@@ -47,7 +55,8 @@ public final class Courier implements Source {
   /** While a slot is on the move, Redis takes only calls with one key. */
   private long oneByOneUntilNanos = System.nanoTime();
 
-  public Courier(Router router, int shard, Script script) {
+  public Courier(Router router, int shard, @Nullable Script script) {
+    this.naps = router.threads.naps;
     this.script = script;
     this.moved = null;
     this.route = router.route(shard, this);
@@ -55,6 +64,7 @@ public final class Courier implements Source {
 
   /** For keys in any slot of one node of a Cluster. They go one to a call. */
   Courier(Router router, Address node, Script script, BiConsumer<Parcel, Address> moved) {
+    this.naps = router.threads.naps;
     this.script = script;
     this.moved = moved;
     this.route = router.sideRoute(node, this);
@@ -89,7 +99,13 @@ public final class Courier implements Source {
   public void deliver(Parcel parcel, long timeoutNanos) {
     // A carrier cannot give up before the lane does.
     send(parcel, timeoutNanos >= SECONDS.toNanos(1) ? Effort.CARRY : Effort.WRITE);
-    if (!Futures.endsBy(parcel.answer, parcel.madeNanos + timeoutNanos)) {
+    long deadlineNanos = parcel.madeNanos + timeoutNanos;
+    if (!parcel.answer.isDone()) {
+      Thread caller = Thread.currentThread();
+      var unused = parcel.answer.whenComplete((answer, failure) -> LockSupport.unpark(caller));
+      naps.take(parcel, deadlineNanos - System.nanoTime());
+    }
+    if (!Futures.endsBy(parcel.answer, deadlineNanos)) {
       giveUp(parcel);
     }
   }
@@ -136,7 +152,10 @@ public final class Courier implements Source {
     List<Parcel> parcels = new ArrayList<>();
     boolean more;
     synchronized (this) {
-      int most = moved != null || System.nanoTime() - oneByOneUntilNanos < 0 ? 1 : MOST_OPERATIONS;
+      int most =
+          moved != null || System.nanoTime() - oneByOneUntilNanos < 0
+              ? 1
+              : script == null ? MOST_VALUES : MOST_OPERATIONS;
       for (int bytes = 0; parcels.size() < most && bytes < MOST_BYTES && !queue.isEmpty(); ) {
         Parcel parcel = queue.removeFirst();
         if (!parcel.answer.isDone()) {
@@ -185,7 +204,7 @@ public final class Courier implements Source {
     }
 
     @Override
-    public Script script() {
+    public @Nullable Script script() {
       return script;
     }
 
@@ -204,9 +223,7 @@ public final class Courier implements Source {
 
     @Override
     public void answered(byte[] reply, Address node) {
-      if (down) {
-        down = false;
-      }
+      noteAnswer();
       ByteBuffer in = ByteBuffer.wrap(reply);
       for (Parcel parcel : parcels) {
         int length = in.getInt();
@@ -220,6 +237,23 @@ public final class Courier implements Source {
           parcel.onAnswer.accept(answer);
           parcel.answer.complete(answer);
         }
+      }
+    }
+
+    @Override
+    public void answered(List<?> values) {
+      noteAnswer();
+      for (int i = 0; i < parcels.size(); i++) {
+        parcels
+            .get(i)
+            .answer
+            .complete(ByteBuffer.wrap(values.get(i) instanceof byte[] value ? value : new byte[0]));
+      }
+    }
+
+    private void noteAnswer() {
+      if (down) {
+        down = false;
       }
     }
 

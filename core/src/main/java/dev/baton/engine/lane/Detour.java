@@ -21,7 +21,7 @@ final class Detour implements AutoCloseable {
   }
 
   /** Throws an error reply if the call did not run, and a plain exception if nobody knows. */
-  byte[] call(Address importer, Call call) throws IOException {
+  Object call(Address importer, Call call) throws IOException {
     if (System.nanoTime() - restUntilNanos < 0) {
       throw new ErrorReply("ASK led to " + importer + ", which does not answer");
     }

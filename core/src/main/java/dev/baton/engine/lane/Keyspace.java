@@ -6,6 +6,7 @@ import dev.baton.engine.Inputs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one kind, such as rate limits, spread over a namespace's shards. */
 public final class Keyspace {
@@ -13,7 +14,7 @@ public final class Keyspace {
   private final List<Courier> couriers = new ArrayList<>();
   private final List<byte[]> prefixes = new ArrayList<>();
 
-  public Keyspace(Router router, String namespace, int shards, char kind, Script script) {
+  public Keyspace(Router router, String namespace, int shards, char kind, @Nullable Script script) {
     this.kind = kind;
     for (int shard = 0; shard < shards; shard++) {
       couriers.add(new Courier(router, shard, script));

@@ -3,6 +3,7 @@ package dev.baton.engine.lane;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.engine.StandBy;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -48,7 +49,7 @@ final class Lane implements AutoCloseable {
     boolean writing;
     boolean reading;
     long wroteNanos;
-    long roundTripNanos;
+    long roundTripNanos = SHORT_LINK_NANOS;
 
     /** How many callers have left their operation for the next flight. */
     int offers;
@@ -70,9 +71,17 @@ final class Lane implements AutoCloseable {
               && (offers >= ENOUGH_OFFERS || now - wroteNanos >= gapNanos()));
     }
 
-    /** On a short link the processors are the limit, so batches should be few and large. */
+    boolean isShort() {
+      return roundTripNanos < SHORT_LINK_NANOS;
+    }
+
+    /**
+     * On a short link the processors are the limit, so batches should be few and large. On a long
+     * one, a call that just misses a lone flight must not wait for its return.
+     */
     long gapNanos() {
-      return roundTripNanos < SHORT_LINK_NANOS ? SHORT_LINK_NANOS : LONG_LINK_GAP_NANOS;
+      boolean lone = unread.size() + (reading ? 1 : 0) < 2;
+      return isShort() ? SHORT_LINK_NANOS : lone ? 0 : LONG_LINK_GAP_NANOS;
     }
 
     /** Follows the quickest recent flights, which waited behind nothing. */
@@ -108,6 +117,7 @@ final class Lane implements AutoCloseable {
     Pipe pipe;
     List<Route> routes = null;
     boolean carry = false;
+    boolean near = false;
     synchronized (this) {
       if (closed) {
         return; // The router posts every route again when it changes a lane.
@@ -119,6 +129,7 @@ final class Lane implements AutoCloseable {
       long now = System.nanoTime();
       if (pipe != null && effort != Effort.POST && pipe.hasRoom(now)) {
         carry = effort == Effort.CARRY && pipe.isIdle();
+        near = pipe.isShort();
         pipe.reading |= carry;
         routes = startWriting(pipe, now);
       } else if (pipe != null && (pipe.reading || pipe.writing)) {
@@ -131,6 +142,9 @@ final class Lane implements AutoCloseable {
       boolean interrupted = Thread.interrupted();
       boolean more = write(pipe, routes);
       if (carry) {
+        if (near && pipe.link.isReplyPending() && StandBy.pays()) {
+          StandBy.await(pipe.link::isReplyPending);
+        }
         more = read(pipe);
       }
       if (interrupted) {
@@ -257,7 +271,7 @@ final class Lane implements AutoCloseable {
 
   /** Throws only if the connection is of no more use. */
   private void receive(Pipe pipe, Route route, Call call) throws IOException {
-    byte[] reply;
+    Object reply;
     try {
       reply = readOrFollow(pipe, call);
     } catch (ErrorReply error) {
@@ -270,10 +284,14 @@ final class Lane implements AutoCloseable {
       return;
     }
     route.succeeded();
-    call.answered(reply, node);
+    if (reply instanceof byte[] bytes) {
+      call.answered(bytes, node);
+    } else {
+      call.answered(Commands.list(reply));
+    }
   }
 
-  private byte[] readOrFollow(Pipe pipe, Call call) throws IOException {
+  private Object readOrFollow(Pipe pipe, Call call) throws IOException {
     try {
       return pipe.link.read(replyTimeout);
     } catch (ErrorReply error) {

@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a primary, with what has been learned about the server at its far end. */
 final class Link implements AutoCloseable {
+  private static final byte[] MGET = bytes("MGET");
   private static final byte[] EVAL = bytes("EVAL");
   private static final byte[] EVALSHA = bytes("EVALSHA");
   private static final String SCRIPTS_SEE_INFO =
@@ -83,15 +85,20 @@ final class Link implements AutoCloseable {
   void write(List<Call> calls) throws IOException {
     List<byte[][]> commands = new ArrayList<>(calls.size());
     for (Call call : calls) {
-      commands.add(command(call));
+      commands.add(command(call, history));
     }
     connection.write(commands);
   }
 
+  boolean isReplyPending() {
+    return connection.isReplyPending();
+  }
+
   /** Reads the reply to the oldest call written. */
-  byte[] read(Duration timeout) throws IOException {
+  Object read(Duration timeout) throws IOException {
     try {
-      if (connection.read(timeout) instanceof byte[] reply) {
+      Object reply = connection.read(timeout);
+      if (reply instanceof byte[] || reply instanceof List) {
         return reply;
       }
       throw new IOException("a script's reply was not a string");
@@ -103,11 +110,9 @@ final class Link implements AutoCloseable {
   }
 
   /** Runs a call on a node that is importing its key. The link must be idle. */
-  byte[] callImporting(Call call, Duration timeout) throws IOException {
+  Object callImporting(Call call, Duration timeout) throws IOException {
     ask(timeout, "ASKING");
-    byte[][] command = command(call);
-    command[command.length - 1] = bytes(">" + Commands.text(history));
-    connection.write(List.<byte[][]>of(command));
+    connection.write(List.<byte[][]>of(command(call, bytes(">" + Commands.text(history)))));
     return read(timeout);
   }
 
@@ -115,12 +120,17 @@ final class Link implements AutoCloseable {
     return Commands.ask(connection, timeout, words);
   }
 
-  private byte[][] command(Call call) {
+  private byte[][] command(Call call, byte[] history) {
     List<byte[]> words = call.words();
+    Script script = call.script();
+    if (script == null) {
+      return Stream.concat(Stream.of(MGET), words.stream().limit(call.keyCount()))
+          .toArray(byte[][]::new);
+    }
     byte[][] command = new byte[words.size() + 4][];
-    boolean first = !cached.contains(call.script()) && cached.add(call.script());
+    boolean first = !cached.contains(script) && cached.add(script);
     command[0] = first ? EVAL : EVALSHA;
-    command[1] = first ? call.script().source : call.script().sha;
+    command[1] = first ? script.source : script.sha;
     command[2] = bytes(Integer.toString(call.keyCount()));
     for (int i = 0; i < words.size(); i++) {
       command[3 + i] = words.get(i);

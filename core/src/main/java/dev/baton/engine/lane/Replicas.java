@@ -42,7 +42,7 @@ final class Replicas implements Witness {
 
       for (Beat beat : beats) {
         open.write(List.of(beat.probe()));
-        if (open.read(timeout)[0] != 'k') {
+        if (!(open.read(timeout) instanceof byte[] reply && reply[0] == 'k')) {
           throw new IOException("it leads to two different servers");
         }
       }

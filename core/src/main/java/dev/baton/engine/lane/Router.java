@@ -38,7 +38,7 @@ public final class Router implements AutoCloseable {
 
   private final Connector connector;
   private final Timing timing;
-  private final Threads threads;
+  final Threads threads;
   private final Map<Address, Lane> lanes = new ConcurrentHashMap<>();
   private final AtomicReferenceArray<@Nullable Lane> laneOfShard =
       new AtomicReferenceArray<>(Slots.SHARDS);

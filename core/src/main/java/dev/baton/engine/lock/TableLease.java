@@ -3,6 +3,7 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Events;
+import dev.baton.engine.StandBy;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -205,6 +206,9 @@ final class TableLease implements Lease, Hold.Listener {
     long deadlineNanos = System.nanoTime() + Timing.PATIENCE_NANOS;
     if (!release(Effort.CARRY, () -> Parking.unparkOther(thread))) {
       return;
+    }
+    if (hold.state() == State.CLOSING) {
+      locks.threads.naps.take(this, deadlineNanos - System.nanoTime());
     }
     boolean interrupted = false;
     for (long left;

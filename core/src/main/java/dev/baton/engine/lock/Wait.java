@@ -2,6 +2,7 @@ package dev.baton.engine.lock;
 
 import dev.baton.BatonException;
 import dev.baton.engine.Inputs;
+import dev.baton.engine.StandBy;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Hold;
@@ -74,13 +75,17 @@ final class Wait {
     lease.blocked = thread;
     shard.table.ask(hold, askedLast, Effort.CARRY);
     boolean interrupted = false;
+    boolean napped = false;
     while (hold.state() == State.WAITING) {
       interrupted |= Thread.interrupted();
       if (interrupted && manner.interruptible()) {
         shard.table.refuse(hold, new Refusal.Withdrawn());
       } else if (lease.isNext) {
         lease.isNext = false;
-        StandBy.await(hold);
+        StandBy.await(() -> hold.state() == State.WAITING);
+      } else if (!napped) {
+        napped = true;
+        locks.threads.naps.take(lease, step());
       } else {
         LockSupport.parkNanos(lease, step());
       }

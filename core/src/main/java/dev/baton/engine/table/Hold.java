@@ -18,9 +18,6 @@ public final class Hold {
     CLOSED
   }
 
-  /** A hold shorter than this makes it worth keeping the next caller awake. */
-  public static final long QUICK_NANOS = 500_000;
-
   public final Demand demand;
   final Listener listener;
 

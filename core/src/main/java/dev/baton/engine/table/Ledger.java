@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.engine.StandBy;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.lock.LossReason;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * I1. A line has one place, and at most one holder, who holds only while that place is HELD.
  * I2. A line with nobody in it has no place: a grant that nobody awaits is given back.
- * I3. A turn ends after TURN_NANOS or 1,023 hand-overs, so other processes are served and a token
+ * I3. A turn ends after turnNanos or 1,023 hand-overs, so other processes are served and a token
  *     never reaches the next stamp's.
  * I4. A lost hold keeps its place until its holder has been told, and one that lingers until
  *     it has tidied up.
@@ -38,6 +39,7 @@ final class Ledger {
   private boolean grewLarge;
   private @Nullable List<Runnable> effects;
   private int waiting;
+  private long turnNanos = TURN_NANOS;
 
   /**
    * {@code told} is to pass the place of a lost hold to {@link Places#leave}, under the monitor.
@@ -127,7 +129,7 @@ final class Ledger {
     }
     place.state = Place.State.HELD;
     place.stamp = stamp;
-    place.turnEndNanos = now + TURN_NANOS;
+    place.turnEndNanos = now + turnNanos;
     requireNonNull(line.first).endNanos = endNanos;
     handOver(line, place, now);
   }
@@ -165,7 +167,7 @@ final class Ledger {
       hold.state = State.CLOSED;
       place.handOvers++;
       handOver(line, place, now);
-      if (line.first != null && now - hold.sinceNanos < Hold.QUICK_NANOS) {
+      if (line.first != null && now - hold.sinceNanos < StandBy.QUICK_NANOS) {
         effect(line.first.listener::standBy);
       }
     } else {
@@ -270,6 +272,11 @@ final class Ledger {
     List<Runnable> taken = effects;
     effects = null;
     return taken == null ? List.of() : taken;
+  }
+
+  /** The lock stands idle for a round trip between turns, so on a long link they last longer. */
+  void fitTurnsTo(long roundTripNanos) {
+    turnNanos = Math.max(TURN_NANOS, Math.min(16 * roundTripNanos, 4 * TURN_NANOS));
   }
 
   boolean hasWaiters() {

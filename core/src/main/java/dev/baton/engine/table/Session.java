@@ -44,6 +44,9 @@ final class Session {
   private long sentNanos;
   private long heardNanos;
 
+  /** Follows the quickest recent batches, which waited behind nothing. */
+  long roundTripNanos = Long.MAX_VALUE / 2;
+
   /** Whether the present identity has been trusted. */
   boolean confirmed;
 
@@ -70,6 +73,7 @@ final class Session {
     clockOffsetMicros =
         redisMicros > 0 && carried > atLeast && carried <= atMost ? carried : atLeast;
     heardNanos = now;
+    roundTripNanos = Math.min(now - sentNanos, roundTripNanos + 1000);
     this.sentNanos = sentNanos;
     identity = reply.identity();
     redisMicros = reply.nowMicros();

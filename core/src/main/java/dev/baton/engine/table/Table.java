@@ -261,6 +261,7 @@ public final class Table implements Source {
           }
           boolean newRound = reply.round() != session.round;
           session.heard(reply, batch.sentNanos, now);
+          ledger.fitTurnsTo(session.roundTripNanos);
           reply.notices().forEach(notice -> notice.deliver(session, ledger, errands, now));
           batch.forEach(ledger.places::confirm);
           if (newRound) {

@@ -1,9 +1,9 @@
-package dev.baton.engine.lock;
+package dev.baton.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.baton.engine.table.Hold;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /*
  * Waking a parked thread takes longer than a quick hold does. So the caller who is next behind quick
@@ -13,7 +13,10 @@ import java.util.concurrent.atomic.AtomicInteger;
  * slice, for which the lock would stand idle. So standing by is suspended whenever such stalls exceed a twentieth of its time, and for longer each time that they go on. The state is static because the cores are shared.
  * Its updates may race, since it only guides a guess.
  */
-final class StandBy {
+public final class StandBy {
+  /** A wait shorter than this is worth staying awake for. */
+  public static final long QUICK_NANOS = 500_000;
+
   private static final int MOST_THREADS = Runtime.getRuntime().availableProcessors() / 2;
   private static final int TIME_PER_STALL = 20;
   private static final long MOST_CREDIT_NANOS = MILLISECONDS.toNanos(10);
@@ -27,25 +30,25 @@ final class StandBy {
 
   private StandBy() {}
 
-  static boolean pays() {
+  public static boolean pays() {
     // One of them may be the thread that has just been handed the lock.
     return MOST_THREADS > 0
         && threads.get() <= MOST_THREADS
         && System.nanoTime() - resumeNanos >= 0;
   }
 
-  /** Returns when the wait has ended, or after the time of a quick hold. */
+  /** Returns when the wait has ended, or after QUICK_NANOS. */
   @SuppressWarnings("ThreadPriorityCheck") // Unlike a spin, it leaves the core to the holder.
-  static void await(Hold hold) {
+  public static void await(BooleanSupplier waiting) {
     threads.incrementAndGet();
     long start = System.nanoTime();
     long now = start;
     long credit = creditNanos;
-    while (hold.state() == Hold.State.WAITING && now - start < Hold.QUICK_NANOS) {
+    while (waiting.getAsBoolean() && now - start < QUICK_NANOS) {
       long before = now;
       Thread.yield();
       now = System.nanoTime();
-      credit += now - before > Hold.QUICK_NANOS ? before - now : (now - before) / TIME_PER_STALL;
+      credit += now - before > QUICK_NANOS ? before - now : (now - before) / TIME_PER_STALL;
     }
     threads.decrementAndGet();
     if (credit < 0) {
