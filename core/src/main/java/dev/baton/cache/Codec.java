@@ -48,8 +48,12 @@ public interface Codec<V> {
   }
 
   private static String decodeText(byte[] bytes) {
+    // The strict decoder is several times slower, and needed only if something was replaced.
+    String text = new String(bytes, UTF_8);
     try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return text.indexOf(0xFFFD) < 0
+          ? text
+          : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       throw new IllegalArgumentException("the cached value is not UTF-8 text", e);
     }

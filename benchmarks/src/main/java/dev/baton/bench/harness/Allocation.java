@@ -6,7 +6,7 @@ import java.lang.management.ThreadInfo;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What this JVM's threads have allocated, leaving out those that play the network. */
+/** What this JVM's threads have allocated, leaving out the one that plays the network. */
 final class Allocation {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -14,7 +14,7 @@ final class Allocation {
 
   Allocation() {
     for (ThreadInfo thread : THREADS.getThreadInfo(THREADS.getAllThreadIds())) {
-      if (thread != null && !thread.getThreadName().contains("proxy")) {
+      if (thread != null && !thread.getThreadName().equals("long-link")) {
         bytesByThread.put(
             thread.getThreadId(), THREADS.getThreadAllocatedBytes(thread.getThreadId()));
       }

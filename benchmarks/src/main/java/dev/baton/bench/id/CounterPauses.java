@@ -38,7 +38,7 @@ final class CounterPauses implements Workload {
   }
 
   @Override
-  public Table run(Rig rig, Plan plan) {
+  public Table run(Rig rig, Plan plan) throws Exception {
     Table table = new Table("Contender", "p50", "p99.99", "Max", "Bytes allocated for each");
     try (Resources open = new Resources()) {
       URI uri = Site.NEAR.open(rig, open);

@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * I4. No I/O happens, and no source is called, inside the monitor.
  */
 final class Lane implements AutoCloseable {
-  private static final int MOST_FLIGHTS = 8;
-
-  private static final int ENOUGH_OFFERS = 24;
+  private static final int MOST_FLIGHTS = 16;
+  private static final int FEW_FLIGHTS = 4;
+  private static final int SHORT_LINK_OFFERS = 24;
+  private static final int LONG_LINK_OFFERS = 7;
   private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
-  private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(50);
 
   private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
@@ -64,24 +64,22 @@ final class Lane implements AutoCloseable {
       return !writing && !reading && unread.isEmpty();
     }
 
-    boolean hasRoom(long now) {
-      return isIdle()
-          || (!writing
-              && unread.size() < MOST_FLIGHTS
-              && (offers >= ENOUGH_OFFERS || now - wroteNanos >= gapNanos()));
-    }
-
     boolean isShort() {
       return roundTripNanos < SHORT_LINK_NANOS;
     }
 
     /**
      * On a short link the processors are the limit, so batches should be few and large. On a long
-     * one, a call that just misses a lone flight must not wait for its return.
+     * one the waiting is, so a call should not sit out another's round trip.
      */
-    long gapNanos() {
-      boolean lone = unread.size() + (reading ? 1 : 0) < 2;
-      return isShort() ? SHORT_LINK_NANOS : lone ? 0 : LONG_LINK_GAP_NANOS;
+    boolean hasRoom(long now) {
+      int flights = unread.size() + (reading ? 1 : 0);
+      if (writing || flights >= MOST_FLIGHTS) {
+        return false;
+      }
+      return flights < (isShort() ? 1 : FEW_FLIGHTS)
+          || offers >= (isShort() ? SHORT_LINK_OFFERS : LONG_LINK_OFFERS)
+          || now - wroteNanos >= SHORT_LINK_NANOS;
     }
 
     /** Follows the quickest recent flights, which waited behind nothing. */
