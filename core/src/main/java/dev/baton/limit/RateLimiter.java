@@ -12,6 +12,9 @@ import java.util.concurrent.CompletableFuture;
  * dev.baton.RedisUnavailableException} unless {@link LimitOptions} say otherwise.
  */
 public interface RateLimiter {
+  /** How many rates one limiter can have. */
+  int MOST_RATES = 8;
+
   default Decision tryAcquire(String key) {
     return tryAcquire(key, 1);
   }

@@ -142,6 +142,25 @@ class CacheFaultTest extends SingleServerScenario {
     assertThat(redis().list("LRANGE", STORED + "list", "0", "-1")).containsExactly("item");
   }
 
+  /** After a large value, the next get goes without the script. */
+  @Test
+  void aGetAfterALargeValueStillTellsAValueFromAnythingElse() throws Exception {
+    Cache<String> cache = cache(connect());
+    String large = "x".repeat(10_000);
+    cache.put("large", large);
+    redis().command("SET", STORED + "foreign", " version two");
+    SlowLoad load = new SlowLoad(cache, KEY, () -> "loaded");
+
+    assertThat(cache.get("large")).contains(large);
+    assertThat(cache.get("large")).contains(large);
+    assertThat(cache.get(KEY)).as("a marker").isEmpty();
+    assertThat(cache.get("large")).contains(large);
+    assertThatThrownBy(() -> cache.get(KEY + "foreign")).hasMessageContaining("format version");
+    cache.evict("large");
+    assertThat(cache.get("large")).isEmpty();
+    load.finish();
+  }
+
   @Test
   void badInputIsRefusedAndLeavesNothing() {
     Baton baton = connect();

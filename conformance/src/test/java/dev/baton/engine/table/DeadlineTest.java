@@ -3,6 +3,7 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
@@ -87,8 +88,8 @@ class DeadlineTest implements Hold.Listener {
     redis.flush();
     now += LEASE / 2;
     holder.tick(true, false);
-    exchange(holder.next()).run(); // Redis does not know the identity.
-    exchange(holder.next()).run(); // The join; the claim never leaves.
+    exchange(holder.exchange.next()).run(); // Redis does not know the identity.
+    exchange(holder.exchange.next()).run(); // The join; the claim never leaves.
     now += LEASE * 2 / 5;
     assertThat(holder.isHeld(held)).isFalse();
   }
@@ -137,7 +138,7 @@ class DeadlineTest implements Hold.Listener {
 
   private Table join(String name, long leaseNanos, boolean needsWitness) {
     Terms terms = new Terms("test", new Who(name, "", "", 0), name, new Timing(leaseNanos), false);
-    Table table = new Table(terms, 0, 1, needsWitness, () -> now, effort -> {});
+    Table table = new Table(terms, 0, 1, needsWitness, new Backlog(), () -> now, effort -> {});
     talk(table);
     return table;
   }
@@ -152,7 +153,7 @@ class DeadlineTest implements Hold.Listener {
   private Runnable heartbeatWithSlowReply() {
     now += LEASE / 3 + 1;
     holder.tick(true, false);
-    return exchange(holder.next());
+    return exchange(holder.exchange.next());
   }
 
   /** Runs the call now, and returns the arrival of its reply. */
@@ -162,9 +163,9 @@ class DeadlineTest implements Hold.Listener {
   }
 
   private void talk(Table table) {
-    for (Call call; (call = table.next()) != null; ) {
+    for (Call call; (call = table.exchange.next()) != null; ) {
       exchange(call).run();
-      Beat beat = table.takeBeat();
+      Beat beat = table.exchange.takeBeat();
       if (beat != null) {
         beat.confirm(reign);
         beat.retryUnlessConfirmed();

@@ -3,6 +3,7 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
@@ -49,7 +50,7 @@ final class Simulation implements Hold.Listener {
     redis.takeSnapshot();
     for (String name : List.of("one", "two", "three")) {
       Terms terms = new Terms("test", new Who(name, "", "", 0), name, TIMING, skipRecovery);
-      Table table = new Table(terms, 0, 1, false, () -> now, effort -> {});
+      Table table = new Table(terms, 0, 1, false, new Backlog(), () -> now, effort -> {});
       tables.add(table);
       tablesByInbox.put(terms.channel(0), table);
     }
@@ -116,7 +117,7 @@ final class Simulation implements Hold.Listener {
   }
 
   private void send(Table table) {
-    Call call = table.next();
+    Call call = table.exchange.next();
     if (call == null) {
       return;
     }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Futures;
 import dev.baton.engine.Naps;
 import dev.baton.engine.lane.Route.Effort;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,14 +33,13 @@ import org.jspecify.annotations.Nullable;
  * that parcel alone.
  */
 public final class Courier implements Source {
-  private static final int MOST_PARCELS = 100_000;
-
   /** Nothing limits the reply of an MGET, and heartbeats travel behind it. */
   private static final int MOST_VALUES = 16;
 
   public final Route route;
 
   private final Naps naps;
+  private final Backlog backlog;
 
   /** Null to read the keys with a plain MGET: the answer is the value, or empty. */
   private final @Nullable Script script;
@@ -56,32 +57,38 @@ public final class Courier implements Source {
   private long oneByOneUntilNanos = System.nanoTime();
 
   public Courier(Router router, int shard, @Nullable Script script) {
-    this.naps = router.threads.naps;
-    this.script = script;
-    this.moved = null;
-    this.route = router.route(shard, this);
+    this(router, script, null, source -> router.route(shard, source));
   }
 
   /** For keys in any slot of one node of a Cluster. They go one to a call. */
   Courier(Router router, Address node, Script script, BiConsumer<Parcel, Address> moved) {
+    this(router, script, moved, source -> router.sideRoute(node, source));
+  }
+
+  private Courier(
+      Router router,
+      @Nullable Script script,
+      @Nullable BiConsumer<Parcel, Address> moved,
+      Function<Source, Route> routing) {
     this.naps = router.threads.naps;
+    this.backlog = router.parcels;
     this.script = script;
     this.moved = moved;
-    this.route = router.sideRoute(node, this);
+    this.route = routing.apply(this);
+    backlog.include(() -> queue.size());
   }
 
   public void send(Parcel parcel, Effort effort) {
+    send(parcel, effort, true);
+  }
+
+  private void send(Parcel parcel, Effort effort, boolean limited) {
     synchronized (this) {
       if (closed) {
         throw new IllegalStateException("this Baton is closed");
       }
-      if (queue.size() % 1024 == 1023) {
-        queue.removeIf(
-            each -> each.answer.isDone()); // An outage leaves many that nobody waits for.
-      }
-      if (queue.size() >= MOST_PARCELS) {
-        throw new BatonException(
-            MOST_PARCELS + " calls are waiting for Redis already, which is the limit");
+      if (limited && backlog.refuses(queue.size())) {
+        throw Backlog.refusal();
       }
       queue.addLast(parcel);
       grewLarge |= queue.size() > 4 * MOST_OPERATIONS;
@@ -129,7 +136,7 @@ public final class Courier implements Source {
                 down = false;
                 probing.set(false);
               });
-      send(probe, Effort.POST);
+      send(probe, Effort.POST, false);
     }
     return down;
   }
@@ -178,6 +185,11 @@ public final class Courier implements Source {
   @Override
   public void refused(BatonException cause) {
     takeBack().forEach(parcel -> parcel.answer.completeExceptionally(cause));
+  }
+
+  @Override
+  public synchronized void dropAbandoned() {
+    queue.removeIf(parcel -> parcel.answer.isDone());
   }
 
   /** Removes the parcels that have yet to leave. */

@@ -93,6 +93,7 @@ public final class Route {
 
   void tick() {
     if (trouble != null) {
+      source.dropAbandoned();
       send(Effort.POST);
     }
   }

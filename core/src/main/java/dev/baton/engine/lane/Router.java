@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -39,6 +40,7 @@ public final class Router implements AutoCloseable {
   private final Connector connector;
   private final Timing timing;
   final Threads threads;
+  final Backlog parcels = new Backlog();
   private final Map<Address, Lane> lanes = new ConcurrentHashMap<>();
   private final AtomicReferenceArray<@Nullable Lane> laneOfShard =
       new AtomicReferenceArray<>(Slots.SHARDS);

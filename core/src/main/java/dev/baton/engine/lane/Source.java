@@ -19,6 +19,9 @@ public interface Source {
     return null;
   }
 
+  /** Called at every tick of an outage, which leaves many operations that nobody waits for. */
+  default void dropAbandoned() {}
+
   /** Nothing more will be sent. */
   default void routerClosed() {}
 

@@ -22,8 +22,6 @@ public final class Limits {
   static final List<String> FILES = List.of("meters.lua", "limits.lua");
   private static final Script SCRIPT = new Script(Limits.class, FILES);
 
-  private static final int MOST_RATES = 8;
-
   /** So that the order in which a caller lists its rates makes no difference. */
   private static final Comparator<Rate> LONGEST_FIRST =
       Comparator.comparing(Rate::period)
@@ -55,7 +53,7 @@ public final class Limits {
         "the number of rates",
         requireNonNull(rates, "rates must not be null").length,
         1,
-        MOST_RATES);
+        RateLimiter.MOST_RATES);
     List<Rate> sorted =
         Arrays.stream(rates)
             .map(rate -> requireNonNull(rate, "rate must not be null"))

@@ -37,6 +37,9 @@ final class Wait {
   private boolean askedLast;
   private volatile @Nullable Future<?> timer;
 
+  /** The caller, while its future is still unknown to anyone else. */
+  private @Nullable Thread asker;
+
   Wait(Locks locks, TableLease lease, long waitNanos) {
     this.locks = locks;
     this.shard = lease.shard;
@@ -107,8 +110,10 @@ final class Wait {
 
   CompletableFuture<Lease> future() {
     CompletableFuture<Lease> future = new CompletableFuture<>();
-    lease.onWake(() -> locks.threads.callback(() -> complete(future)));
+    asker = Thread.currentThread();
+    lease.onWake(() -> completeSoon(future));
     shard.table.ask(hold, askedLast, Effort.WRITE);
+    asker = null;
     stepOnClock();
     // However the caller completes it: cancel, orTimeout or anything else.
     var unused =
@@ -119,6 +124,15 @@ final class Wait {
               }
             });
     return future;
+  }
+
+  /** A refusal on the spot is not queued, since callers can be refused faster than it drains. */
+  private void completeSoon(CompletableFuture<Lease> future) {
+    if (Thread.currentThread().equals(asker) && hold.state() == State.REFUSED) {
+      complete(future);
+    } else {
+      locks.threads.callback(() -> complete(future));
+    }
   }
 
   private void stepOnClock() {

@@ -200,14 +200,14 @@ final class Batch implements Call {
   @Override
   public void answered(byte[] reply, Address node) {
     switch (reply[0]) {
-      case 'u' -> table.unknown(this);
-      case 's' -> table.unanswered(this); // A repeat, whose first reply was lost.
-      default -> table.answered(this, Reply.read(reply), node);
+      case 'u' -> table.exchange.unknown(this);
+      case 's' -> table.exchange.unanswered(this); // A repeat, whose first reply was lost.
+      default -> table.exchange.answered(this, Reply.read(reply), node);
     }
   }
 
   @Override
   public void unanswered() {
-    table.unanswered(this);
+    table.exchange.unanswered(this);
   }
 }

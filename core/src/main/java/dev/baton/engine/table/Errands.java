@@ -1,6 +1,7 @@
 package dev.baton.engine.table;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.table.Errand.Answer;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
  * is sent under a new identity before that identity is trusted.
  */
 final class Errands {
+  private final Backlog backlog;
   private final Consumer<Runnable> effects;
   private final Deque<Errand> unsent = new ArrayDeque<>();
   private final Map<Long, Errand> sent = new HashMap<>();
@@ -25,19 +27,23 @@ final class Errands {
   /** Counts down, so that it never meets the number of a place. */
   private long lastRequest;
 
-  Errands(Consumer<Runnable> effects) {
+  Errands(Backlog backlog, Consumer<Runnable> effects) {
+    this.backlog = backlog;
     this.effects = effects;
+    backlog.include(unsent::size);
   }
 
   void add(Errand errand) {
-    if (unsent.size() % Places.LARGE == Places.LARGE - 1) {
-      unsent.removeIf(Errand::isDone); // An outage leaves many that nobody waits for.
-    }
-    if (unsent.size() >= Ledger.MOST_WAITERS) {
-      fail(errand, Ledger.tooManyWaiters());
+    if (backlog.refuses(unsent.size())) {
+      fail(errand, Backlog.refusal());
     } else {
       unsent.addLast(errand);
     }
+  }
+
+  /** An outage leaves many that nobody waits for. */
+  void dropAbandoned() {
+    unsent.removeIf(Errand::isDone);
   }
 
   /** {@code open} is whether the member is trusted and Redis is not recovering. */

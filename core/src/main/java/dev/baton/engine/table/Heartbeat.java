@@ -15,16 +15,16 @@ record Heartbeat(
 
   @Override
   public Call probe() {
-    return table.probe(this);
+    return table.exchange.probe(this);
   }
 
   @Override
   public void confirm(long witnessedReign) {
-    table.witnessed(this, witnessedReign);
+    table.exchange.witnessed(this, witnessedReign);
   }
 
   @Override
   public void retryUnlessConfirmed() {
-    table.examined(this);
+    table.exchange.examined(this);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.StandBy;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.lock.LossReason;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  *     it has tidied up.
  */
 final class Ledger {
-  static final int MOST_WAITERS = 100_000;
   static final long TURN_NANOS = MILLISECONDS.toNanos(5);
   static final int TOKENS_PER_STAMP = 1024;
 
@@ -34,6 +34,7 @@ final class Ledger {
   final Crowds crowds = new Crowds();
 
   private final String label;
+  private final Backlog backlog;
   private final Consumer<Place> told;
   private Map<String, Line> sharedLines = new HashMap<>();
   private boolean grewLarge;
@@ -44,16 +45,18 @@ final class Ledger {
   /**
    * {@code told} is to pass the place of a lost hold to {@link Places#leave}, under the monitor.
    */
-  Ledger(String label, Consumer<Place> told) {
+  Ledger(String label, Backlog backlog, Consumer<Place> told) {
     this.label = label;
+    this.backlog = backlog;
     this.told = told;
+    backlog.include(() -> waiting);
   }
 
   /** Joins the queue or, if {@code once}, takes the lock only if it is free. */
   void ask(Hold hold, boolean once, long now) {
     Demand demand = hold.demand;
-    if (waiting >= MOST_WAITERS || places.litter() >= MOST_WAITERS) {
-      end(hold, new Refusal.Failed(tooManyWaiters()));
+    if (backlog.refuses(waiting) || places.litter() >= Backlog.MOST_CALLS) {
+      end(hold, new Refusal.Failed(Backlog.refusal()));
       return;
     }
     Line line = demand.sharesTurn ? sharedLines.get(demand.name) : null;
@@ -76,10 +79,6 @@ final class Ledger {
     }
     line.add(hold);
     waiting++;
-  }
-
-  static BatonException tooManyWaiters() {
-    return new BatonException(MOST_WAITERS + " calls are waiting already, which is the limit");
   }
 
   /** Leaves the queue and asks a last time, so that "busy" is always Redis's word or our own. */

@@ -1,6 +1,7 @@
 package dev.baton.engine.table;
 
 import dev.baton.BatonException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route;
@@ -13,9 +14,10 @@ public final class Shard {
   public final Table table;
   public final Route route;
 
-  Shard(int index, int shards, Terms terms, Router router) {
-    table = new Table(terms, index, shards, router.hasWitness(), System::nanoTime, this::send);
-    route = router.route(index, table);
+  Shard(int index, int shards, Terms terms, Router router, Backlog backlog) {
+    table =
+        new Table(terms, index, shards, router.hasWitness(), backlog, System::nanoTime, this::send);
+    route = router.route(index, table.exchange);
   }
 
   private void send(Effort effort) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Inboxes;
@@ -25,12 +26,13 @@ public final class Shards {
 
   private final Terms terms;
   private final Router router;
+  private final Backlog backlog = new Backlog();
   private volatile List<Shard> shards;
 
   public Shards(Terms terms, Router router) {
     this.terms = terms;
     this.router = router;
-    this.shards = List.of(new Shard(0, router.shardsWanted(), terms, router));
+    this.shards = List.of(new Shard(0, router.shardsWanted(), terms, router, backlog));
   }
 
   public int count() {
@@ -85,7 +87,7 @@ public final class Shards {
     int count = first.table.shards();
     shards =
         IntStream.range(0, count)
-            .mapToObj(index -> index == 0 ? first : new Shard(index, count, terms, router))
+            .mapToObj(index -> index == 0 ? first : new Shard(index, count, terms, router, backlog))
             .toList();
     shards.forEach(shard -> shard.route.send(Effort.POST));
     long longest = 0;

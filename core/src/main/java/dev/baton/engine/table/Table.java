@@ -3,19 +3,14 @@ package dev.baton.engine.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
-import dev.baton.engine.lane.Beat;
-import dev.baton.engine.lane.Call;
+import dev.baton.engine.Backlog;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Slots;
-import dev.baton.engine.lane.Source;
-import dev.baton.engine.table.Batch.Verb;
 import dev.baton.lock.LossReason;
-import dev.baton.redis.Address;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /*
  * One shard of the lock table, as this client sees it. Callers, replies, messages and the clock all
@@ -25,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * I2. A reply or a message counts only for the identity that it names.
  * I3. Nothing inside the monitor blocks, wakes a thread or runs users' code.
  */
-public final class Table implements Source {
-  private enum Phase {
+public final class Table {
+  enum Phase {
     OPEN,
     CLOSING,
     LEAVING,
@@ -38,6 +33,7 @@ public final class Table implements Source {
   final boolean needsWitness;
   final byte[] key;
   final byte[] inbox;
+  final Exchange exchange;
 
   private final LongSupplier clock;
   private final Consumer<Effort> sender;
@@ -46,15 +42,15 @@ public final class Table implements Source {
   private final Errands errands;
   private final Pulse pulse;
 
-  private Phase phase = Phase.OPEN;
-  private @Nullable Heartbeat unwitnessed;
+  Phase phase = Phase.OPEN;
 
-  /** {@code sender} is told whenever {@link #next} has something to give. */
+  /** {@code sender} is told whenever the exchange has something to give. */
   Table(
       Terms terms,
       int shard,
       int shards,
       boolean needsWitness,
+      Backlog backlog,
       LongSupplier clock,
       Consumer<Effort> sender) {
     this.terms = terms;
@@ -68,11 +64,12 @@ public final class Table implements Source {
     this.session = new Session(terms.timing(), clock.getAsLong());
     session.shards = shards;
     session.shardsSettled = shard > 0;
-    this.ledger = new Ledger(terms.who().label(), this::told);
-    this.errands = new Errands(ledger::effect);
+    this.ledger = new Ledger(terms.who().label(), backlog, this::told);
+    this.errands = new Errands(backlog, ledger::effect);
+    this.exchange = new Exchange(this, session, ledger, errands, pulse);
   }
 
-  private void event(Effort effort, LongConsumer change) {
+  void event(Effort effort, LongConsumer change) {
     List<Runnable> effects;
     boolean send;
     synchronized (this) {
@@ -93,7 +90,7 @@ public final class Table implements Source {
     }
   }
 
-  private boolean hasWork() {
+  boolean hasWork() {
     if (session.identity == Session.NO_IDENTITY) {
       return phase == Phase.OPEN && !session.joining;
     }
@@ -101,11 +98,11 @@ public final class Table implements Source {
         && (pulse.beatDue || ledger.places.hasMail() || errands.hasMail(isOpen()));
   }
 
-  private boolean isOpen() {
+  boolean isOpen() {
     return session.confirmed && session.recoveryLeftNanos == 0;
   }
 
-  private void dropIdentity() {
+  void dropIdentity() {
     session.dropIdentity();
     ledger.places.voidAll();
     ledger.crowds.resend();
@@ -209,133 +206,7 @@ public final class Table implements Source {
     event(Effort.POST, now -> ledger.places.leave(place));
   }
 
-  // What Redis does.
-
-  @Override
-  public @Nullable Call next() {
-    Batch[] taken = new Batch[1];
-    event(Effort.POST, now -> taken[0] = hasWork() ? takeBatch(now) : null);
-    return taken[0];
-  }
-
-  private @Nullable Batch takeBatch(long now) {
-    if (session.identity == Session.NO_IDENTITY) {
-      session.joining = true;
-      return new Batch(this, Verb.JOIN, session.identity, session, false, false, now);
-    }
-    if (phase == Phase.LEAVING) {
-      Verb verb = ledger.places.wayToLeave();
-      phase = Phase.LEFT;
-      return new Batch(this, verb, session.identity, session, false, false, now);
-    }
-    boolean beat = pulse.beatDue;
-    Batch batch = new Batch(this, Verb.BATCH, session.identity, session, beat, pulse.echoDue, now);
-    pulse.beatDue = false;
-    pulse.echoDue = false;
-    ledger.places.fill(batch);
-    errands.fill(batch, isOpen());
-    if (beat) {
-      ledger.crowds.fill(batch, now);
-    }
-    return beat || !batch.isEmpty() ? batch : null;
-  }
-
-  /** Whether the outcome of a batch still matters. */
-  private boolean isCurrent(Batch batch) {
-    if (batch.verb == Verb.JOIN) {
-      session.joining = false;
-    }
-    return batch.identity == session.identity;
-  }
-
-  void answered(Batch batch, Reply reply, Address node) {
-    event(
-        Effort.POST,
-        now -> {
-          if (!isCurrent(batch)) {
-            return;
-          }
-          if (batch.verb.leaves()) {
-            dropIdentity();
-            return;
-          }
-          boolean newRound = reply.round() != session.round;
-          session.heard(reply, batch.sentNanos, now);
-          ledger.fitTurnsTo(session.roundTripNanos);
-          reply.notices().forEach(notice -> notice.deliver(session, ledger, errands, now));
-          batch.forEach(ledger.places::confirm);
-          if (newRound) {
-            ledger.places.askAgain();
-          }
-          if (ledger.places.allClaimed() && errands.allReminded()) {
-            Heartbeat heartbeat =
-                new Heartbeat(
-                    this, session.identity, batch.reign, batch.sentNanos, reply.nowMicros(), node);
-            if (!needsWitness) {
-              trust(heartbeat, now);
-            } else if (batch.beat || !session.confirmed) {
-              unwitnessed = heartbeat;
-            }
-          }
-        });
-  }
-
-  private void trust(Heartbeat heartbeat, long now) {
-    session.confirm(heartbeat, now);
-    if (session.confirmed) {
-      ledger.places.startAsking();
-    }
-  }
-
-  @Override
-  public synchronized @Nullable Beat takeBeat() {
-    Beat taken = unwitnessed;
-    unwitnessed = null;
-    return taken;
-  }
-
-  synchronized Call probe(Heartbeat heartbeat) {
-    return new Batch(this, Verb.PROBE, heartbeat.identity(), session, false, false, 0);
-  }
-
-  void witnessed(Heartbeat heartbeat, long reign) {
-    event(
-        Effort.POST,
-        now -> {
-          session.reign = reign;
-          if (heartbeat.reign() == reign) {
-            trust(heartbeat, now);
-          }
-        });
-  }
-
-  void examined(Heartbeat heartbeat) {
-    event(Effort.POST, now -> pulse.beatDue |= session.witnessedMicros < heartbeat.redisMicros());
-  }
-
-  void unknown(Batch batch) {
-    event(
-        Effort.POST,
-        now -> {
-          if (isCurrent(batch)) {
-            dropIdentity();
-          }
-        });
-  }
-
-  void unanswered(Batch batch) {
-    event(
-        Effort.POST,
-        now -> {
-          if (isCurrent(batch)) {
-            batch.forEach((operation, place) -> ledger.places.repost(place));
-            batch.errands.forEach(errands::resend);
-            ledger.crowds.resend();
-            pulse.beatDue = true;
-            phase = batch.verb.leaves() ? Phase.LEAVING : phase;
-          }
-        });
-  }
+  // What Redis does, besides what it answers in the exchange.
 
   void published(long identity, List<Notice> notices) {
     event(
@@ -347,12 +218,7 @@ public final class Table implements Source {
         });
   }
 
-  @Override
-  public void refused(BatonException cause) {
-    event(Effort.POST, now -> failAll(cause));
-  }
-
-  private void failAll(BatonException cause) {
+  void failAll(BatonException cause) {
     ledger.refuseAll(new Refusal.Failed(cause));
     errands.failAll(cause);
   }

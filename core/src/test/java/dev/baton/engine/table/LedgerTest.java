@@ -2,6 +2,7 @@ package dev.baton.engine.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.engine.Backlog;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.lock.LossReason;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ class LedgerTest implements Hold.Listener {
   private static final Demand SHARED = Demand.exclusive("sku", false, 0);
   private static final long STAMP = 7;
 
-  private final Ledger ledger = new Ledger("here", this::told);
+  private final Ledger ledger = new Ledger("here", new Backlog(), this::told);
   private final List<Runnable> untold = new ArrayList<>();
 
   @Test
@@ -80,7 +81,7 @@ class LedgerTest implements Hold.Listener {
 
   @Test
   void aWaiterPastTheLimitIsRefusedAtOnce() {
-    for (int i = 0; i < Ledger.MOST_WAITERS; i++) {
+    for (int i = 0; i < Backlog.MOST_CALLS; i++) {
       assertThat(ask().state()).isEqualTo(State.WAITING);
     }
     assertThat(ask().refusal()).isInstanceOf(Refusal.Failed.class);

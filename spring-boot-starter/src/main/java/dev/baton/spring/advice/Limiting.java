@@ -1,6 +1,5 @@
 package dev.baton.spring.advice;
 
-import dev.baton.engine.Inputs;
 import dev.baton.limit.Decision;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
@@ -23,7 +22,10 @@ final class Limiting implements Advisor.Step {
   Limiting(RateLimited annotation, Method method, String defaultName, Surroundings app) {
     Rate[] rates =
         Stream.of(annotation.value()).map(app::resolve).map(Rate::parse).toArray(Rate[]::new);
-    Inputs.within("the number of rates", rates.length, 1, 8);
+    if (rates.length < 1 || rates.length > RateLimiter.MOST_RATES) {
+      throw new IllegalArgumentException(
+          "give it 1 to " + RateLimiter.MOST_RATES + " rates, not " + rates.length);
+    }
     this.name = annotation.name().isEmpty() ? defaultName : app.resolve(annotation.name());
     this.key = new Template(app.resolve(annotation.key()), method);
     this.limiter = SingletonSupplier.of(() -> app.baton().get().limiter(name, app.limits(), rates));

@@ -2,13 +2,13 @@ package dev.baton.spring.advice;
 
 import dev.baton.Baton;
 import dev.baton.BatonException;
-import dev.baton.engine.Inputs;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.spring.WithLock;
 import dev.baton.spring.WithLock.Mode;
 import dev.baton.spring.advice.Advisor.Rest;
 import dev.baton.text.Durations;
+import dev.baton.text.Words;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +38,10 @@ final class Locking implements Advisor.Step {
             : Durations.parse(app.resolve(annotation.waitFor()));
     this.result = method.getReturnType();
     this.publishes = Results.isPublisher(result);
-    Inputs.nanos("waitFor", wait);
+    if (wait.isNegative()) {
+      throw new IllegalArgumentException(
+          "waitFor must not be negative, but was " + Words.duration(wait));
+    }
     if (names.isEmpty() || (names.size() > 1 && mode != Mode.EXCLUSIVE)) {
       throw new IllegalArgumentException("give it one name, or several with the mode EXCLUSIVE");
     }

@@ -3,7 +3,6 @@ package dev.baton.spring.boot;
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
 import dev.baton.RedisUnavailableException;
-import dev.baton.engine.Threads;
 import dev.baton.spring.RateLimitedException;
 import java.lang.System.Logger.Level;
 import org.springframework.core.annotation.Order;
@@ -21,6 +20,8 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
 @Order
 @RestControllerAdvice
 final class WebErrors {
+  private static final System.Logger LOG = System.getLogger("dev.baton");
+
   @ExceptionHandler
   ResponseEntity<ProblemDetail> limited(RateLimitedException refusal) {
     long seconds = Math.max(1, refusal.retryAfter().plusNanos(999_999_999).toSeconds());
@@ -34,14 +35,14 @@ final class WebErrors {
 
   @ExceptionHandler
   ProblemDetail busy(LockTimeoutException failure) {
-    Threads.LOG.log(Level.INFO, String.valueOf(failure.getMessage()));
+    LOG.log(Level.INFO, String.valueOf(failure.getMessage()));
     return ProblemDetail.forStatusAndDetail(
         HttpStatus.CONFLICT, "The resource is busy. Try again.");
   }
 
   @ExceptionHandler({RedisUnavailableException.class, LeaseLostException.class})
   ProblemDetail unavailable(RuntimeException failure) {
-    Threads.LOG.log(Level.WARNING, String.valueOf(failure.getMessage()));
+    LOG.log(Level.WARNING, String.valueOf(failure.getMessage()));
     return ProblemDetail.forStatusAndDetail(
         HttpStatus.SERVICE_UNAVAILABLE, "The service is unavailable for now.");
   }
