@@ -33,7 +33,8 @@ final class Crew implements AutoCloseable {
   }
 
   List<Fault> faults() {
-    return List.of(new Fault("worker killed", this::kill), new Fault("worker paused", this::pause));
+    return List.of(
+        new Fault("worker killed", this::kill).wiping(), new Fault("worker paused", this::pause));
   }
 
   List<String> names() {
@@ -50,6 +51,11 @@ final class Crew implements AutoCloseable {
     return journals.keySet().stream()
         .flatMap(name -> new Journal(directory, name).readOn().stream())
         .toList();
+  }
+
+  /** A journal for a witness that is no worker. */
+  Journal journalOf(String name) {
+    return journals.computeIfAbsent(name, unused -> new Journal(directory, name));
   }
 
   void requireAlive() {

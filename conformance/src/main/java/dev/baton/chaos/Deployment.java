@@ -1,9 +1,12 @@
 package dev.baton.chaos;
 
+import dev.baton.testkit.RedisServer;
 import java.util.List;
 
 /** Running servers, and the ways in which they and their network can fail. */
 interface Deployment extends AutoCloseable {
+  List<RedisServer> primaries();
+
   /** Where the worker in this seat connects. */
   String uri(int seat);
 

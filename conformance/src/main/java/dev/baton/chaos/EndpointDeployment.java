@@ -2,6 +2,7 @@ package dev.baton.chaos;
 
 import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.MovingEndpoint;
+import dev.baton.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,6 +12,11 @@ final class EndpointDeployment implements Deployment {
   private final MovingEndpoint redis = MovingEndpoint.start();
   private final List<FaultProxy> links =
       Stream.generate(() -> FaultProxy.to(redis.primary().port())).limit(Plan.WORKERS).toList();
+
+  @Override
+  public List<RedisServer> primaries() {
+    return redis.primaries();
+  }
 
   @Override
   public String uri(int seat) {
@@ -37,13 +43,14 @@ final class EndpointDeployment implements Deployment {
             }));
     faults.add(
         new Fault(
-            "flush behind a partition",
-            random -> {
-              FaultProxy link = Fault.pick(links, random);
-              link.silence();
-              redis.primary().command("FLUSHALL");
-              return link::heal;
-            }));
+                "flush behind a partition",
+                random -> {
+                  FaultProxy link = Fault.pick(links, random);
+                  link.silence();
+                  redis.primary().command("FLUSHALL");
+                  return link::heal;
+                })
+            .wiping());
     return faults;
   }
 

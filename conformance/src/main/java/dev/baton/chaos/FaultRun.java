@@ -50,7 +50,7 @@ public final class FaultRun {
     try {
       Map<Topology, Future<Verdict>> trials = new TreeMap<>();
       for (Topology topology : options.topologies()) {
-        trials.put(topology, threads.submit(() -> run(options.seed(), topology, quota, log)));
+        trials.put(topology, threads.submit(() -> run(options.plan(), topology, quota, log)));
       }
       Map<Topology, Verdict> verdicts = new TreeMap<>();
       for (var trial : trials.entrySet()) {
@@ -62,10 +62,10 @@ public final class FaultRun {
     }
   }
 
-  private static Verdict run(long seed, Topology topology, Quota quota, Consumer<String> log)
+  private static Verdict run(Plan plan, Topology topology, Quota quota, Consumer<String> log)
       throws IOException, InterruptedException {
     try (Deployment deployment = topology.start();
-        Trial trial = new Trial(Plan.standard(seed), deployment)) {
+        Trial trial = new Trial(plan, deployment)) {
       trial.start();
       while (!quota.isMet(topology, trial) && trial.round()) {
         log.accept(topology + ": " + trial.faults() + " faults, " + trial.holds() + " holds");

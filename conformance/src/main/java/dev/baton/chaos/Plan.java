@@ -1,11 +1,13 @@
 package dev.baton.chaos;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** What the workers of a trial run. The seed fixes the faults; threads still race as they will. */
-record Plan(long seed, List<Workload> workloads, boolean skipRecovery, boolean harmWorkers) {
+record Plan(
+    long seed, List<Workload> workloads, boolean skipRecovery, boolean harmWorkers, boolean soaks) {
   static final Duration LEASE = Duration.ofSeconds(1);
   static final int WORKERS = 3;
 
@@ -20,7 +22,19 @@ record Plan(long seed, List<Workload> workloads, boolean skipRecovery, boolean h
             new CacheWorkload(),
             new IdWorkload()),
         false,
-        true);
+        true,
+        false);
+  }
+
+  /** The same with names that never repeat, and without the faults that would hide a leak. */
+  static Plan soak(long seed) {
+    List<Workload> workloads = new ArrayList<>(standard(seed).workloads);
+    workloads.add(new ChurnWorkload());
+    return new Plan(seed, workloads, false, true, true);
+  }
+
+  List<Fault> allowed(List<Fault> faults) {
+    return faults.stream().filter(fault -> !(soaks && fault.wipes())).toList();
   }
 
   Progress progress() {

@@ -58,6 +58,11 @@ record QuorumDeployment(ReplicatedRedis redis, String uri, List<Fault> particula
   }
 
   @Override
+  public List<RedisServer> primaries() {
+    return redis.primaries();
+  }
+
+  @Override
   public String uri(int seat) {
     return uri;
   }

@@ -1,7 +1,9 @@
 package dev.baton.chaos;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
+import dev.baton.chaos.Vitals.Gauge;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -36,8 +38,26 @@ final class Report {
         "longest pause once Redis was usable",
         pauses.stream().map(Report::seconds),
         seconds(Collections.max(pauses)));
+    Stream.of(Gauge.values()).forEach(this::steepest);
     counts("**violations**", verdict -> verdict.violations().size());
     return table.toString();
+  }
+
+  /** Shows the process in which a gauge rose most, if it was sampled. */
+  private void steepest(Gauge gauge) {
+    List<String> cells =
+        verdicts.values().stream()
+            .flatMap(
+                verdict ->
+                    verdict.levels().stream()
+                        .filter(level -> level.gauge() == gauge)
+                        .max(comparingLong(Level::rise))
+                        .stream())
+            .map(level -> number(level.early()) + " to " + number(level.late()))
+            .toList();
+    if (cells.size() == verdicts.size()) {
+      row(gauge.label, cells.stream(), "");
+    }
   }
 
   private void byKind(Function<Verdict, Map<String, Long>> tally) {

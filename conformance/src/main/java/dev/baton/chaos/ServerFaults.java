@@ -26,8 +26,8 @@ final class ServerFaults {
   /** Faults after which the primary is the same server. */
   List<Fault> inPlace() {
     return List.of(
-        onPrimary("flush", primary -> primary.command("FLUSHALL")),
-        onPrimary("restart, empty", ServerFaults::restartEmpty),
+        onPrimary("flush", primary -> primary.command("FLUSHALL")).wiping(),
+        onPrimary("restart, empty", ServerFaults::restartEmpty).wiping(),
         new Fault(
             "restart from a snapshot",
             random -> {

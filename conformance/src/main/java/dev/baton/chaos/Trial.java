@@ -43,7 +43,9 @@ final class Trial implements AutoCloseable {
     crew = new Crew(plan, deployment, directory);
     nemesis =
         new Nemesis(
-            plan.seed(), deployment.faults(), plan.harmWorkers() ? crew.faults() : List.of());
+            plan.seed(),
+            plan.allowed(deployment.faults()),
+            plan.allowed(plan.harmWorkers() ? crew.faults() : List.of()));
   }
 
   /** Returns once every worker is at work. */
@@ -72,6 +74,9 @@ final class Trial implements AutoCloseable {
     boolean resumed = awaitProgress(everyone(), usableNanos);
     calms.add(new History.Calm(after, usableNanos, resumed ? established : everyone()));
     deployment.restore();
+    if (plan.soaks()) {
+      Vitals.sample(deployment.primaries(), crew.journalOf("redis"));
+    }
     return resumed;
   }
 
@@ -100,6 +105,7 @@ final class Trial implements AutoCloseable {
         count(faults.stream()),
         history.events().stream().collect(groupingBy(Event::kind, summingLong(Event::count))),
         progress.longestPause(history),
+        Level.of(history),
         violations);
   }
 

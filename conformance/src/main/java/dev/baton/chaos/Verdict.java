@@ -9,4 +9,5 @@ record Verdict(
     Map<String, Long> faults,
     Map<String, Long> events,
     Duration longestPause,
+    List<Level> levels,
     List<String> violations) {}

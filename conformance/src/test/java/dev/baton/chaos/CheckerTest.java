@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -160,6 +161,22 @@ class CheckerTest {
 
     assertThat(reader.readOn()).containsExactly(hold("a", 1, 5, 7));
     assertThat(reader.readOn()).isEmpty();
+  }
+
+  @Test
+  void aSteadyRiseIsGrowthButWarmingUpAndASpikeAreNot() {
+    assertThat(Level.growth(heap(9000, 9200, 9400, 9600, 9800, 10_000, 10_200, 10_400)))
+        .singleElement()
+        .asString()
+        .contains("HEAP", "9600", "10400");
+    assertThat(Level.growth(heap(1000, 5000, 9000, 9000, 30_000, 9000, 9100, 9000))).isEmpty();
+  }
+
+  private static History heap(long... samples) {
+    return of(
+        IntStream.range(0, samples.length)
+            .mapToObj(i -> new Event(Vitals.SAMPLES, "HEAP", "worker", i, i, samples[i], 1))
+            .toArray(Event[]::new));
   }
 
   private static History of(Event... events) {

@@ -18,13 +18,15 @@ class UnsafeLocksTest {
   @Test
   void batonWithoutRecoveryIsCaughtWithTwoHolders() throws Exception {
     assertCaught(
-        new Plan(1, List.of(new LockWorkload()), true, false), "two holders", FaultProxy::silence);
+        new Plan(1, List.of(new LockWorkload()), true, false, false),
+        "two holders",
+        FaultProxy::silence);
   }
 
   @Test
   void redissonIsCaughtWithATokenThatFalls() throws Exception {
     assertCaught(
-        new Plan(1, List.of(new RedissonWorkload()), false, false),
+        new Plan(1, List.of(new RedissonWorkload()), false, false, false),
         "token did not rise",
         link -> {});
   }
@@ -54,6 +56,11 @@ class UnsafeLocksTest {
 
     Forgetful(Consumer<FaultProxy> duringFlush) {
       this.duringFlush = duringFlush;
+    }
+
+    @Override
+    public List<RedisServer> primaries() {
+      return List.of(redis);
     }
 
     @Override
