@@ -12,6 +12,7 @@
   <description>Baton beside its peers</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 

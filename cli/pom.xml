@@ -11,6 +11,10 @@
   <artifactId>baton-cli</artifactId>
   <description>The baton command and its page</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>

@@ -11,6 +11,10 @@
   <artifactId>baton-conformance</artifactId>
   <description>The contract and fault suites, run on every adapter</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.h2database</groupId>

@@ -10,4 +10,22 @@
 
   <artifactId>baton-core</artifactId>
   <description>Baton's API and engine, with no Redis client</description>
+
+  <properties>
+    <module.name>dev.baton</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>baton-jedis</artifactId>
   <description>Baton on Jedis</description>
 
+  <properties>
+    <module.name>dev.baton.jedis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>

@@ -11,6 +11,10 @@
   <artifactId>baton-lettuce</artifactId>
   <description>Baton on Lettuce</description>
 
+  <properties>
+    <module.name>dev.baton.lettuce</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>

@@ -13,6 +13,7 @@
 
   <!-- Built against the oldest Boot and its clients. CI runs the same classes on the newest. -->
   <properties>
+    <module.name>dev.baton.spring</module.name>
     <spring-boot.version>3.5.16</spring-boot.version>
     <jedis.version>6.0.0</jedis.version>
     <lettuce.version>6.6.0.RELEASE</lettuce.version>

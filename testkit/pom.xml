@@ -12,6 +12,7 @@
   <description>A real Redis for tests, and faults on demand</description>
 
   <properties>
+    <module.name>dev.baton.testkit</module.name>
     <spring.version>7.1.0</spring.version>
   </properties>
 

@@ -12,6 +12,10 @@
   <artifactId>baton-flash-sale</artifactId>
   <description>A flash sale from two JVMs, in plain Java</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>

@@ -13,6 +13,7 @@
   <description>A shop on Spring Boot, run as two instances</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <spring-boot.version>4.2.0</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
