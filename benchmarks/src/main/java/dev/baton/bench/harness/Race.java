@@ -18,6 +18,7 @@ import java.util.Locale;
 public final class Race {
   private static final Duration WARM_UP_STEP = Duration.ofMillis(500);
   private static final Duration SETTLED_JIT_TIME = WARM_UP_STEP.dividedBy(10);
+  private static final Duration REST = Duration.ofMillis(50);
   private static final double FAR_BEHIND = 0.6;
 
   private Race() {}
@@ -60,7 +61,19 @@ public final class Race {
     for (long start = System.nanoTime(); System.nanoTime() - start < longest.toNanos(); ) {
       long beforeMillis = jit.getTotalCompilationTime();
       Round.run(rig, entrant, WARM_UP_STEP);
+      letTheCompilerCatchUp();
       if (jit.getTotalCompilationTime() - beforeMillis < SETTLED_JIT_TIME.toMillis()) {
+        return;
+      }
+    }
+  }
+
+  /** Among dozens of busy threads it gets next to no time, and would look idle. */
+  private static void letTheCompilerCatchUp() throws InterruptedException {
+    for (int step = 0; step < 40; step++) {
+      long beforeNanos = Rig.ownCpuNanos();
+      Thread.sleep(REST.toMillis());
+      if (Rig.ownCpuNanos() - beforeNanos < REST.toNanos() / 2) {
         return;
       }
     }

@@ -81,6 +81,10 @@ public final class Rig implements AutoCloseable {
         : seconds + cluster.servers().stream().mapToDouble(Rig::cpuSeconds).sum();
   }
 
+  public static long ownCpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
   public static double cpuSeconds(RedisServer node) {
     return Double.parseDouble(node.info("used_cpu_sys"))
         + Double.parseDouble(node.info("used_cpu_user"));

@@ -51,6 +51,7 @@ record Fleet(String name, Site site) implements Workload {
             "Messages/s",
             "Redis CPU",
             "Each script",
+            "Clients' CPU",
             "Connections");
     try (Resources open = new Resources()) {
       String uri = site.open(rig, open).toString();
@@ -95,6 +96,7 @@ record Fleet(String name, Site site) implements Workload {
     primaries.forEach(node -> node.command("CONFIG", "RESETSTAT"));
     holds.reset();
     double cpuBefore = primaries.stream().mapToDouble(Rig::cpuSeconds).sum();
+    long ownBefore = Rig.ownCpuNanos();
     Thread.sleep(PHASE.toMillis());
     double seconds = PHASE.toMillis() / 1e3;
     double cpu = primaries.stream().mapToDouble(Rig::cpuSeconds).sum() - cpuBefore;
@@ -106,6 +108,7 @@ record Fleet(String name, Site site) implements Workload {
       Table.count(calls(primaries, "publish") / seconds),
       String.format(Locale.ROOT, "%.1f%%", 100 * cpu / seconds),
       Table.time(cpu * 1e9 / scripts),
+      Table.percent((double) (Rig.ownCpuNanos() - ownBefore) / (double) PHASE.toNanos()),
       Table.count(
           primaries.stream()
               .mapToDouble(node -> Double.parseDouble(node.info("connected_clients")))

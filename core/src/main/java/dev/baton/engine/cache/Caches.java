@@ -11,7 +11,6 @@ import dev.baton.engine.lock.Locks;
 import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** The caches of one Baton, and what they share. */
@@ -25,8 +24,7 @@ public final class Caches {
   private final Loads loads;
 
   /** Shared by name, since an application may describe its cache anew for every call. */
-  private final List<AtomicBoolean> largeByHash =
-      Stream.generate(AtomicBoolean::new).limit(256).toList();
+  private final List<Habit> habitsByHash = Stream.generate(Habit::new).limit(256).toList();
 
   public Caches(Router router, String namespace, int shards, Locks locks) {
     this.keyspace = new Keyspace(router, namespace, shards, 'c', SCRIPT);
@@ -42,8 +40,8 @@ public final class Caches {
       throw new IllegalArgumentException(
           "ttl must be from 1 ms to 366 days, but was " + Words.duration(ttl));
     }
-    AtomicBoolean large = largeByHash.get(Math.floorMod(name.hashCode(), largeByHash.size()));
+    Habit habit = habitsByHash.get(Math.floorMod(name.hashCode(), habitsByHash.size()));
     return new TypedCache<>(
-        new Entries(keys, plain.family("cache name", name), large, name, ttl), loads, codec);
+        new Entries(keys, plain.family("cache name", name), habit, name, ttl), loads, codec);
   }
 }

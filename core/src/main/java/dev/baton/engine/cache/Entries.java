@@ -19,7 +19,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's entries in Redis, as bytes: the operations of cache.lua. */
@@ -27,7 +26,6 @@ final class Entries {
   private static final Duration MARKER_LIFE = Duration.ofMinutes(10);
   private static final byte[] NONE = {};
   private static final byte VALUE = 0x10;
-  private static final int LARGE_BYTES = 256;
 
   /** One outcome of cache.lua, and the value or the marker that follows it. */
   static final class Answer {
@@ -57,40 +55,28 @@ final class Entries {
 
   private final Keyspace.Family keys;
   private final Keyspace.Family plainKeys;
-
-  /** Whether the last read found a large value. */
-  private final AtomicBoolean large;
-
+  private final Habit habit;
   private final Duration ttl;
   private final String what;
 
-  Entries(
-      Keyspace.Family keys,
-      Keyspace.Family plainKeys,
-      AtomicBoolean large,
-      String name,
-      Duration ttl) {
+  Entries(Keyspace.Family keys, Keyspace.Family plainKeys, Habit habit, String name, Duration ttl) {
     this.keys = keys;
     this.plainKeys = plainKeys;
-    this.large = large;
+    this.habit = habit;
     this.name = name;
     this.ttl = ttl;
     this.what = "no answer from cache " + Words.quoted(name);
   }
 
-  /**
-   * Lua hashes every string that it makes, which takes Redis 7 ns for each byte of a value. So
-   * large ones are read without it. Whatever is not a plain hit is left to the script to judge.
-   */
   byte @Nullable [] get(String key) {
-    byte[] value = large.get() ? getPlainly(key) : null;
+    boolean plainly =
+        habit.findsLargeValues() || (habit.seldomMisses() && !plainKeys.courier(key).isCrowded());
+    byte[] value = plainly ? getPlainly(key) : null;
     if (value == null) {
       Answer answer = run(new Request(key, 'g', ttl, NONE, NONE));
       value = answer.isHit() ? answer.data : null;
     }
-    if (large.get() != (value != null && value.length >= LARGE_BYTES)) {
-      large.set(value != null && value.length >= LARGE_BYTES);
-    }
+    habit.found(value);
     return value;
   }
 

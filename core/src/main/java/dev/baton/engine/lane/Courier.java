@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The script gets each parcel's key in KEYS and its operation in ARGV. It returns one string:
  * for each parcel, a 4-byte length and an answer. An answer that starts with "!" is an error for
- * that parcel alone.
+ * that parcel alone. If any parcels were merged, a further argument has a byte for each key: how
+ * many more parcels it stands for.
  */
 public final class Courier implements Source {
   /** Nothing limits the reply of an MGET, and heartbeats travel behind it. */
@@ -115,6 +116,11 @@ public final class Courier implements Source {
     if (!Futures.endsBy(parcel.answer, deadlineNanos)) {
       giveUp(parcel);
     }
+  }
+
+  /** Whether a further parcel would have to wait for a second call of MGET. */
+  public synchronized boolean isCrowded() {
+    return queue.size() >= MOST_VALUES;
   }
 
   public void giveUp(Parcel parcel) {
@@ -210,9 +216,20 @@ public final class Courier implements Source {
 
   private final class Delivery implements Call {
     private final List<Parcel> parcels;
+    private final List<Parcel> distinct;
+    private final byte[] repeats;
 
     Delivery(List<Parcel> parcels) {
       this.parcels = parcels;
+      this.distinct = new ArrayList<>(parcels.size());
+      this.repeats = new byte[parcels.size()];
+      for (int i = 0; i < parcels.size(); i++) {
+        if (i > 0 && parcels.get(i).repeats(parcels.get(i - 1))) {
+          repeats[distinct.size() - 1]++;
+        } else {
+          distinct.add(parcels.get(i));
+        }
+      }
     }
 
     @Override
@@ -222,14 +239,17 @@ public final class Courier implements Source {
 
     @Override
     public int keyCount() {
-      return parcels.size();
+      return distinct.size();
     }
 
     @Override
     public List<byte[]> words() {
-      List<byte[]> words = new ArrayList<>(2 * parcels.size());
-      parcels.forEach(parcel -> words.add(parcel.key));
-      parcels.forEach(parcel -> words.add(parcel.operation));
+      List<byte[]> words = new ArrayList<>(2 * distinct.size() + 1);
+      distinct.forEach(parcel -> words.add(parcel.key));
+      distinct.forEach(parcel -> words.add(parcel.operation));
+      if (distinct.size() < parcels.size()) {
+        words.add(repeats);
+      }
       return words;
     }
 

@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
  *
  * A caller that finds the lane idle writes its batch and reads the reply itself. What arrives
  * meanwhile gathers in its source and leaves as one flight: a single write, with a script call for
- * each source. No timer holds a batch back. When replies are slow, further flights follow the first, at short intervals or once enough has gathered, so that neither end waits for the other.
+ * each source. No timer holds a batch back. When replies are slow, further flights follow the first,
+ * at short intervals or once enough has gathered, so that neither end waits for the other.
  *
  * I1. One thread writes at a time, and one reads; flights are read in the order written.
- * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and all the dialling.
+ * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and dials.
  * I3. Every call taken from a source is ended, once.
  *     That holds even if a carrying thread runs out of stack or heap.
  * I4. No I/O happens, and no source is called, inside the monitor.
@@ -35,9 +36,10 @@ import org.jspecify.annotations.Nullable;
 final class Lane implements AutoCloseable {
   private static final int MOST_FLIGHTS = 16;
   private static final int FEW_FLIGHTS = 4;
-  private static final int SHORT_LINK_OFFERS = 24;
+  private static final int SHORT_LINK_OFFERS = 30;
   private static final int LONG_LINK_OFFERS = 7;
   private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
+  private static final long SHORT_LINK_GAP_NANOS = MICROSECONDS.toNanos(1000);
 
   private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
@@ -49,7 +51,9 @@ final class Lane implements AutoCloseable {
     boolean writing;
     boolean reading;
     long wroteNanos;
-    long roundTripNanos = SHORT_LINK_NANOS;
+
+    /** Whether any flight has been quick. Under load all are slow, however near the node is. */
+    boolean isShort;
 
     /** How many callers have left their operation for the next flight. */
     int offers;
@@ -64,10 +68,6 @@ final class Lane implements AutoCloseable {
       return !writing && !reading && unread.isEmpty();
     }
 
-    boolean isShort() {
-      return roundTripNanos < SHORT_LINK_NANOS;
-    }
-
     /**
      * On a short link the processors are the limit, so batches should be few and large. On a long
      * one the waiting is, so a call should not sit out another's round trip.
@@ -77,14 +77,10 @@ final class Lane implements AutoCloseable {
       if (writing || flights >= MOST_FLIGHTS) {
         return false;
       }
-      return flights < (isShort() ? 1 : FEW_FLIGHTS)
-          || offers >= (isShort() ? SHORT_LINK_OFFERS : LONG_LINK_OFFERS)
-          || now - wroteNanos >= SHORT_LINK_NANOS;
-    }
-
-    /** Follows the quickest recent flights, which waited behind nothing. */
-    void landed(long nanos) {
-      roundTripNanos = Math.min(nanos, roundTripNanos + 200);
+      long sinceNanos = now - wroteNanos;
+      return isShort
+          ? flights == 0 || offers >= SHORT_LINK_OFFERS || sinceNanos >= SHORT_LINK_GAP_NANOS
+          : flights < FEW_FLIGHTS || offers >= LONG_LINK_OFFERS || sinceNanos >= SHORT_LINK_NANOS;
     }
   }
 
@@ -127,7 +123,7 @@ final class Lane implements AutoCloseable {
       long now = System.nanoTime();
       if (pipe != null && effort != Effort.POST && pipe.hasRoom(now)) {
         carry = effort == Effort.CARRY && pipe.isIdle();
-        near = pipe.isShort();
+        near = pipe.isShort;
         pipe.reading |= carry;
         routes = startWriting(pipe, now);
       } else if (pipe != null && (pipe.reading || pipe.writing)) {
@@ -257,7 +253,7 @@ final class Lane implements AutoCloseable {
     synchronized (this) {
       pipe.reading = false;
       if (flight != null) {
-        pipe.landed(System.nanoTime() - flight.wroteNanos);
+        pipe.isShort |= System.nanoTime() - flight.wroteNanos < SHORT_LINK_NANOS;
       }
       return isNeglected(pipe);
     }

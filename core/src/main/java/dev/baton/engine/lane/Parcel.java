@@ -1,6 +1,7 @@
 package dev.baton.engine.lane;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -17,6 +18,11 @@ public final class Parcel {
   /** Sees the answer before whoever waits for it does. Set it before sending. */
   public Consumer<ByteBuffer> onAnswer = answer -> {};
 
+  /**
+   * Whether its script takes a run of equal parcels as one, with a count. Set it before sending.
+   */
+  public boolean merges;
+
   final byte[] key;
   final byte[] operation;
 
@@ -27,5 +33,9 @@ public final class Parcel {
     this.key = key;
     this.operation = operation;
     this.repeatable = repeatable;
+  }
+
+  boolean repeats(Parcel before) {
+    return merges && Arrays.equals(key, before.key) && Arrays.equals(operation, before.operation);
   }
 }

@@ -161,6 +161,7 @@ final class Limiter implements RateLimiter {
       Purse purse = light ? limits.purses.open(caller, () -> new Purse(now)) : null;
       long ahead = purse == null ? 0 : purse.order(options.prepaid(), now);
       this.parcel = new Parcel(redisKey, wire.operation(Wire.TAKE, permits, ahead), true);
+      parcel.merges = true;
       parcel.onAnswer = bytes -> remember(Answer.read(bytes));
       if (purse != null && ahead > 0) {
         var unused =

@@ -3,8 +3,10 @@
 -- KEYS[n]  one caller's key
 -- ARGV[n]  an OPERATION on it, then a RATE for each meter. The verbs are 't' take, 'p' peek,
 --          'f' refund and 'r' reset. A take may ask for more permits ahead, and gets what is there.
+-- then     if there: a byte for each key, which says how often its operation is repeated
+-- last     the server's history, as for every script. It is not used here
 --
--- Reply    for each key a length, then an ANSWER, or '!' and what is wrong with the key
+-- Reply    for each operation a length, then an ANSWER, or '!' and what is wrong with the key
 
 local OPERATION = '>c1dd' -- verb, permits, permits ahead
 local RATE = '>c1dddd' -- algorithm, permits, period, burst, label
@@ -21,7 +23,7 @@ local MOST_METERS = 16
 
 -- Reads stored usage into a meter, and returns whether it could.
 local function read(m, value)
-  local form, high, burst, length, at = string.byte(value), nil, nil, nil, nil
+  local form, high, burst, length, at = byte(value), nil, nil, nil, nil
   if form == SHORT and #value == 12 then
     form, high, m.since, m.used, m.fraction = unpacked(SHORT_FORM, value)
     m.since = high * 2 ^ 32 + m.since
@@ -38,33 +40,35 @@ end
 
 local function written(m)
   if not m.log and m.excess == 0 and m.used < 2 ^ 24 and m.fraction < 256 then
-    return pack(SHORT_FORM, SHORT, floor(m.since / 2 ^ 32), m.since % 2 ^ 32, m.used, m.fraction)
+    local low = m.since % 2 ^ 32
+    return pack(SHORT_FORM, SHORT, (m.since - low) / 2 ^ 32, low, m.used, m.fraction)
   end
   local log = m.log or ''
   return pack(LONG_FORM, LONG, m.since, m.used, m.fraction, m.excess, m.burst, #log) .. log
 end
 
-local metersOf = {} -- the rates of a limiter -> its meters, which every caller's usage passes through
+local parsed = {} -- an operation -> its parts, and its meters, which each key's usage passes through
 
-local function meters(rates)
-  local list = metersOf[rates]
+local function meters(operation)
+  local list = parsed[operation]
   if not list then
-    list = {}
-    for at = 1, #rates, 33 do
-      local algorithm, permits, period, burst, label = unpacked(RATE, rates, at)
+    local verb, wanted, ahead, first = unpacked(OPERATION, operation)
+    list = { verb = verb, permits = wanted, ahead = ahead }
+    for at = first, #operation, 33 do
+      local algorithm, permits, period, burst, label = unpacked(RATE, operation, at)
       list[#list + 1] = {
         algorithm = ALGORITHMS[algorithm], permits = permits, period = period, burst = burst,
         label = label,
       }
     end
-    metersOf[rates] = list
+    parsed[operation] = list
   end
   return list
 end
 
 -- The meters in a value that has several: { label, expiry, usage } for each.
 local function unwrap(value)
-  if value and string.byte(value) == LABELLED then
+  if value and #value > 12 and byte(value) == LABELLED then
     local parts, at = {}, 1
     while at + 19 <= #value do
       local _, label, expiry, usage, after = unpacked(LABELLED_FORM, value, at)
@@ -78,7 +82,7 @@ end
 -- rate's period. A rate that is new to the caller starts from the nearest, so gives no fresh burst.
 local function load(list, value, parts)
   for i = 1, #list do
-    local m, usage, nearest = list[i], value, math.huge
+    local m, usage, nearest = list[i], value, huge
     for p = 1, parts and #parts or 0 do
       local part = parts[p]
       local distance = max(part.label / m.label, m.label / part.label)
@@ -130,40 +134,42 @@ end
 local stored, values, lives = redis.call('MGET', unpack(KEYS)), {}, {}
 
 -- MGET reads a key of another type as missing, and SET would overwrite it.
-local strangers = redis.call('EXISTS', unpack(KEYS))
+local found = 0
 for i = 1, #KEYS do
-  strangers = stored[i] and strangers - 1 or strangers
+  found = stored[i] and found + 1 or found
 end
+local strangers = found < #KEYS and redis.call('EXISTS', unpack(KEYS)) - found or 0
 
-local answers = {}
+local answers, answered = {}, 0
 
 local function fault(problem)
-  answers[#answers + 1] = pack('>I4', #problem + 1) .. '!' .. problem
+  answered = answered + 1
+  answers[answered] = pack('>I4', #problem + 1) .. '!' .. problem
 end
 
 -- Answers one operation. Of a take that comes `times` times in a row, it answers as many as fit.
 local function decide(key, value, operation, times)
-  local verb, permits, ahead = unpacked(OPERATION, operation)
-  local list = meters(sub(operation, 18))
+  local list = meters(operation)
+  local verb, permits, ahead = list.verb, list.permits, list.ahead
   local parts = unwrap(value)
   if not load(list, value, parts) then
     return fault('has an unknown format version or is not a rate limit. Nothing was changed')
   elseif strangers > 0 and not value and values[key] == nil and redis.call('EXISTS', key) == 1 then
     return fault('holds a wrong type for a rate limit. Nothing was changed')
   end
-  local free, retry = math.huge, 0
+  local free, retry = huge, 0
   for i = 1, #list do
     local m = list[i]
     local left = m.burst - m.used
-    free = min(free, left)
+    free = left < free and left or free
     if left < permits and (verb == 't' or verb == 'p') then
       retry = max(retry, m.algorithm.wait(m, permits - left))
     end
   end
   local allowed, charge = free >= permits, 0
-  ahead = allowed and min(ahead, free - permits) or 0
+  ahead = allowed and ahead > 0 and min(ahead, free - permits) or 0
   if verb == 't' and allowed then
-    times = ahead == 0 and permits > 0 and min(times, floor(free / permits)) or 1
+    times = times > 1 and ahead == 0 and permits > 0 and min(times, floor(free / permits)) or 1
     charge = times * permits + ahead
   elseif verb == 'f' then
     charge = -permits
@@ -176,37 +182,36 @@ local function decide(key, value, operation, times)
     values[key], lives[key] = life > 0 and (charge == 0 and value or usage), life
   end
   for still = (charge > 0 and times or 1) - 1, 0, -1 do
-    local remaining = max(0, free - charge + still * permits)
-    answers[#answers + 1] = pack(ANSWER, 25, allowed and 1 or 0, remaining, retry, ahead)
+    local remaining = free - charge + still * permits
+    remaining, answered = remaining > 0 and remaining or 0, answered + 1
+    answers[answered] = pack(ANSWER, 25, allowed and 1 or 0, remaining, retry, ahead)
   end
 end
 
-local alike = 0 -- The operations from the next one up to this one are all the same.
-while #answers < #KEYS do
-  local i = #answers + 1
-  local key, operation = KEYS[i], ARGV[i]
-  alike = max(alike, i)
-  while KEYS[alike + 1] == key and ARGV[alike + 1] == operation do
-    alike = alike + 1
+local repeats = #ARGV == #KEYS + 2 and ARGV[#KEYS + 1]
+for i = 1, #KEYS do
+  local key, last = KEYS[i], answered + 1 + (repeats and byte(repeats, i) or 0)
+  while answered < last do
+    local value = values[key]
+    if value == nil then
+      value = stored[i]
+    end
+    decide(key, value, ARGV[i], last - answered)
   end
-  local value = values[key]
-  if value == nil then
-    value = stored[i]
-  end
-  decide(key, value, operation, alike - i + 1)
 end
 
 -- Redis keeps a script's first value in a buffer left over from earlier commands, which can be
 -- twice the size. Writing that one again gives it a buffer that fits.
-local writes = 2
+local call, format, writes = redis.call, string.format, 2
 for key, value in pairs(values) do
   if value then
+    local millis = ceil(lives[key] / 1000) + 1
     for _ = 1, writes do
-      redis.call('SET', key, value, 'PX', string.format('%.0f', ceil(lives[key] / 1000) + 1))
+      call('SET', key, value, 'PX', format(millis < 2 ^ 31 and '%d' or '%.0f', millis))
     end
     writes = 1
   else
-    redis.call('DEL', key)
+    call('DEL', key)
   end
 end
 return table.concat(answers)

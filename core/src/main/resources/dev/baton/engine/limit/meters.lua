@@ -6,8 +6,8 @@
 -- Each algorithm can age() its usage to now, say how long to wait() until `count` more permits are
 -- back, and charge() for permits. All numbers are integers below 2^53, so nothing drifts.
 
-local pack, unpacked, sub = struct.pack, struct.unpack, string.sub
-local floor, ceil, min, max = math.floor, math.ceil, math.min, math.max
+local pack, unpacked, sub, byte = struct.pack, struct.unpack, string.sub, string.byte
+local floor, ceil, min, max, huge = math.floor, math.ceil, math.min, math.max, math.huge
 
 local time = redis.call('TIME')
 local now = time[1] * 1000000 + time[2]
@@ -39,8 +39,8 @@ function bucket.age(m)
   if m.used > m.burst then -- The limit was lowered. A caller of the higher one must still see this.
     m.used, m.excess = m.burst, m.excess + m.used - m.burst
   end
-  m.fraction = min(m.fraction, m.permits - 1)
-  local drips, part = mulDiv(max(0, now - m.since), m.permits, m.fraction, m.period)
+  m.fraction = m.fraction < m.permits and m.fraction or m.permits - 1
+  local drips, part = mulDiv(now > m.since and now - m.since or 0, m.permits, m.fraction, m.period)
   if drips >= m.used then
     m.used, m.excess, m.since, m.fraction = 0, 0, max(now, m.since), 0
   elseif drips > 0 then
@@ -55,7 +55,7 @@ function bucket.wait(m, count)
 end
 
 function bucket.charge(m, count)
-  m.used = max(0, m.used + count)
+  m.used = m.used + count > 0 and m.used + count or 0
 end
 
 -- The window opened at `since`.

@@ -77,6 +77,13 @@ end
 
 local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, operation)
+  local value = values[lockField]
+  if value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
+    stamp = acquireAlone(lockField, request, wantedCapacity, weight, longestHold)
+    return pack(NOTICE, 'g', request, stamp)
+  elseif kind == 'd' and value and #value == ALONE_SIZE then
+    return dropAlone(lockField, value, request)
+  end
   local ticket, answer = me .. request, nil
   open(lockField)
   if kind == 'd' then

@@ -168,6 +168,24 @@ local function drop(ticket)
   advance()
 end
 
+-- Most locks are free when they are asked for, and have one holder when they are dropped. For those,
+-- these two do what the functions above would, without opening the lock, in half the time.
+local ALONE, ALONE_SIZE = LOCK .. 'c8c8I4dd', 12 + HOLDER_SIZE
+
+local function acquireAlone(lockField, request, itsCapacity, weight, longestHold)
+  local stamp = newStamp()
+  values[lockField], changed[lockField] =
+    pack(ALONE, itsCapacity, weight, 0, me, request, weight, stamp, stamp + longestHold), true
+  return stamp
+end
+
+local function dropAlone(lockField, value, request)
+  local member, itsRequest = unpacked('c8c8', value, 13)
+  if member == me and itsRequest == request then
+    values[lockField], changed[lockField] = false, true
+  end
+end
+
 -- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose
 -- claims do not fit together, the one with the higher stamp stays.
 local function reclaim(ticket, weight, stamp, longestHold, itsCapacity)
