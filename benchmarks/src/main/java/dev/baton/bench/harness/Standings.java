@@ -39,8 +39,8 @@ public record Standings(List<Result> results) {
       table.row(
           result.name(),
           Table.count(score.perSecond()),
-          Table.time(score.p99WaitNanos()),
-          Table.time(score.maxWaitNanos()),
+          ifTimed(score.p99WaitNanos()),
+          ifTimed(score.maxWaitNanos()),
           Table.percent(score.leastShare()),
           Table.time(score.redisCpuNanos()),
           Table.count(score.allocatedBytes()),
@@ -51,6 +51,10 @@ public record Standings(List<Result> results) {
               .collect(joining("; ")));
     }
     return table;
+  }
+
+  private static String ifTimed(double nanos) {
+    return nanos > 0 ? Table.time(nanos) : "";
   }
 
   private String ratio(Score score) {

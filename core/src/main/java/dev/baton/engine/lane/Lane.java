@@ -37,9 +37,10 @@ final class Lane implements AutoCloseable {
   private static final int MOST_FLIGHTS = 16;
   private static final int FEW_FLIGHTS = 4;
   private static final int SHORT_LINK_OFFERS = 30;
-  private static final int LONG_LINK_OFFERS = 7;
-  private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(300);
+  private static final int LONG_LINK_OFFERS = 10;
+  private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(450);
   private static final long SHORT_LINK_GAP_NANOS = MICROSECONDS.toNanos(1000);
+  private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(300);
 
   private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
@@ -80,7 +81,9 @@ final class Lane implements AutoCloseable {
       long sinceNanos = now - wroteNanos;
       return isShort
           ? flights == 0 || offers >= SHORT_LINK_OFFERS || sinceNanos >= SHORT_LINK_GAP_NANOS
-          : flights < FEW_FLIGHTS || offers >= LONG_LINK_OFFERS || sinceNanos >= SHORT_LINK_NANOS;
+          : flights < FEW_FLIGHTS
+              || offers >= LONG_LINK_OFFERS
+              || sinceNanos >= LONG_LINK_GAP_NANOS;
     }
   }
 
