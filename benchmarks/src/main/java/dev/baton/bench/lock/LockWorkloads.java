@@ -75,12 +75,14 @@ public final class LockWorkloads {
             new Load(1, 1000, Work.SPREAD),
             NEAR,
             LEVEL),
-        race(
+        new LockRace(
             "hot-virtual",
             "hot with 2 x 5,000 virtual threads",
             new Load(2, 5000, Work.CONTEND).onVirtualThreads(),
             NEAR,
-            LEVEL),
+            // With so many, Redisson's spin lock does not finish a round in 90 s.
+            Contender.named("baton.*|redisson|spring.*"),
+            List.of(LEVEL)),
         race(
             "spread-virtual",
             "spread with 10,000 virtual threads",
