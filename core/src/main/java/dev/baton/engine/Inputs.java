@@ -1,6 +1,7 @@
 package dev.baton.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.baton.text.Words;
 import java.time.Duration;
@@ -17,10 +18,7 @@ public final class Inputs {
 
   /** Returns the UTF-8 of a name. Different names give different bytes. */
   public static byte[] name(String what, @Nullable String name) {
-    if (name == null) {
-      throw new NullPointerException(what + " must not be null");
-    }
-    if (name.isEmpty()) {
+    if (requireNonNull(name, () -> what + " must not be null").isEmpty()) {
       throw new IllegalArgumentException(what + " must not be empty");
     }
     byte[] bytes = utf8(what, name);
@@ -55,10 +53,7 @@ public final class Inputs {
 
   /** Returns a length of time in nanoseconds. */
   public static long nanos(String what, @Nullable Duration time) {
-    if (time == null) {
-      throw new NullPointerException(what + " must not be null");
-    }
-    if (time.isNegative()) {
+    if (requireNonNull(time, () -> what + " must not be null").isNegative()) {
       throw new IllegalArgumentException(
           what + " must not be negative, but was " + Words.duration(time));
     }

@@ -7,6 +7,7 @@ import java.lang.System.Logger.Level;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
@@ -75,6 +76,11 @@ public final class Threads implements AutoCloseable {
   public void callback(Runnable task) {
     backlog.add(task);
     callWorker();
+  }
+
+  /** Where to go on from {@code future}: a call that was refused on the spot adds to no queue. */
+  public Executor callbackUnlessFailed(CompletableFuture<?> future) {
+    return future.isCompletedExceptionally() ? Runnable::run : this::callback;
   }
 
   private void callWorker() {

@@ -34,7 +34,8 @@ public interface DistributedLock {
 
   /**
    * Like {@link #acquire}, but holds no thread while waiting. Cancelling the future leaves the
-   * queue. It completes on a callback thread, where dependent stages may block.
+   * queue. It completes on a callback thread, where dependent stages may block. Past the limit on
+   * waiting calls, it has failed already.
    */
   CompletableFuture<Lease> acquireAsync(Duration wait);
 

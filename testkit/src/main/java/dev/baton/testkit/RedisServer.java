@@ -203,7 +203,7 @@ public final class RedisServer implements AutoCloseable {
   }
 
   /** Whether it is neither dead nor frozen. */
-  public boolean isRunning() {
+  boolean isRunning() {
     return process.isAlive() && !frozen;
   }
 

@@ -12,6 +12,7 @@ import dev.baton.lock.Lease;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,21 @@ class AcquireTest extends Contract {
     assertThat(stopwatch.elapsed()).isGreaterThanOrEqualTo(BRIEF);
     awaitWaiters(0);
     lease.close();
+  }
+
+  /** The quickest of three counts, since a busy machine can delay any one. */
+  @Test
+  void waitBehindAHolderInThisProcessEndsWhenItRunsOut() throws Exception {
+    DistributedLock lock = connect().lock(NAME);
+    Lease lease = lock.acquire(LONG);
+    List<Duration> waits = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      Stopwatch stopwatch = new Stopwatch();
+      assertThat(lock.tryAcquire(Duration.ofMillis(50))).isEmpty();
+      waits.add(stopwatch.elapsed());
+    }
+    lease.close();
+    assertThat(Collections.min(waits)).isLessThan(Duration.ofSeconds(1));
   }
 
   @Test

@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CacheFaultTest extends SingleServerScenario {
@@ -159,6 +160,25 @@ class CacheFaultTest extends SingleServerScenario {
     cache.evict("large");
     assertThat(cache.get("large")).isEmpty();
     load.finish();
+  }
+
+  @Test
+  void largeValuesTravelFewToAReplySinceHeartbeatsWaitBehindThem() throws Exception {
+    FaultProxy network = newNetwork();
+    Cache<String> cache = cache(connect(network));
+    String largest = "x".repeat(1 << 20);
+    cache.put(KEY, largest);
+    assertThat(cache.get(KEY)).isPresent();
+    redis().command("CONFIG", "RESETSTAT");
+    network.delay(Duration.ofMillis(10));
+
+    List<Task<Boolean>> readers =
+        Stream.generate(() -> Task.call(() -> cache.get(KEY).isPresent())).limit(8).toList();
+
+    for (Task<Boolean> reader : readers) {
+      assertThat(reader.result()).isTrue();
+    }
+    assertThat(redis().command("INFO", "commandstats")).contains("cmdstat_mget:calls=8,");
   }
 
   @Test

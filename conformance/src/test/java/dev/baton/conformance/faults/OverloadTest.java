@@ -15,6 +15,7 @@ import dev.baton.limit.LimitOptions;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import dev.baton.lock.Lease;
+import dev.baton.observe.BatonListener;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.RedisCluster;
 import dev.baton.testkit.RedisServer;
@@ -53,7 +54,13 @@ class OverloadTest {
     private Flood() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-      Baton baton = Baton.builder().uri(arguments[0]).lease(ofMinutes(5)).skipRecovery().build();
+      Baton baton =
+          Baton.builder()
+              .uri(arguments[0])
+              .lease(ofMinutes(5))
+              .listener(new BatonListener() {})
+              .skipRecovery()
+              .build();
       waitForBusyLocks(baton);
       System.out.println("locks work again");
       assertThat(System.in.read()).isPositive();

@@ -82,6 +82,7 @@ final class Entries {
 
   private byte @Nullable [] getPlainly(String key) {
     Parcel parcel = new Parcel(plainKeys.key(key), NONE, true);
+    parcel.expectedBytes = habit.largestBytes();
     byte[] stored = plainKeys.courier(key).run(parcel, Timing.PATIENCE_NANOS, what).array();
     return stored.length > 0 && stored[0] == VALUE
         ? Arrays.copyOfRange(stored, 1, stored.length)

@@ -15,14 +15,20 @@ final class Habit {
 
   private boolean large;
   private int hitsInARow;
+  private int largestBytes;
 
   void found(byte @Nullable [] value) {
     large = value != null && value.length >= LARGE_BYTES;
+    largestBytes = Math.max(largestBytes, value == null ? 0 : value.length);
     hitsInARow = value == null ? 0 : Math.min(MANY_HITS, hitsInARow + 1);
   }
 
   boolean findsLargeValues() {
     return large;
+  }
+
+  int largestBytes() {
+    return largestBytes;
   }
 
   boolean seldomMisses() {

@@ -24,7 +24,9 @@ public interface Call {
   void answered(byte[] reply, Address node);
 
   /** The reply to an MGET. */
-  default void answered(List<?> values) {}
+  default void answered(List<?> values) {
+    unanswered();
+  }
 
   /** Redis refused the script, or it failed. */
   default void rejected(ErrorReply error, BatonException cause) {

@@ -37,7 +37,9 @@ public final class Courier implements Source {
   /** Nothing limits the reply of an MGET, and heartbeats travel behind it. */
   private static final int MOST_VALUES = 16;
 
-  public final Route route;
+  private static final int MOST_EXPECTED_BYTES = 1 << 20;
+
+  final Route route;
 
   private final Naps naps;
   private final Backlog backlog;
@@ -169,11 +171,17 @@ public final class Courier implements Source {
           moved != null || System.nanoTime() - oneByOneUntilNanos < 0
               ? 1
               : script == null ? MOST_VALUES : MOST_OPERATIONS;
-      for (int bytes = 0; parcels.size() < most && bytes < MOST_BYTES && !queue.isEmpty(); ) {
+      int bytes = 0;
+      int expected = 0;
+      while (parcels.size() < most
+          && bytes < MOST_BYTES
+          && expected < MOST_EXPECTED_BYTES
+          && !queue.isEmpty()) {
         Parcel parcel = queue.removeFirst();
         if (!parcel.answer.isDone()) {
           parcels.add(parcel);
           bytes += parcel.key.length + parcel.operation.length;
+          expected += parcel.expectedBytes;
         }
       }
       more = !queue.isEmpty();

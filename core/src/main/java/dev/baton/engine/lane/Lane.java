@@ -139,10 +139,13 @@ final class Lane implements AutoCloseable {
       boolean interrupted = Thread.interrupted();
       boolean more = write(pipe, routes);
       if (carry) {
-        if (near && pipe.link.isReplyPending() && StandBy.pays()) {
-          StandBy.await(pipe.link::isReplyPending);
+        try {
+          if (near && pipe.link.isReplyPending() && StandBy.pays()) {
+            StandBy.await(pipe.link::isReplyPending);
+          }
+        } finally {
+          more = read(pipe);
         }
-        more = read(pipe);
       }
       if (interrupted) {
         Thread.currentThread().interrupt();

@@ -23,6 +23,9 @@ public final class Parcel {
    */
   public boolean merges;
 
+  /** How large its answer may be, where no script limits that. Set it before sending. */
+  public int expectedBytes;
+
   final byte[] key;
   final byte[] operation;
 

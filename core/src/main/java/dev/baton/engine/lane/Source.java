@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers operations for one shard, until a lane has room for them. No method may block. */
 public interface Source {
-  /** A batch this large holds Redis for about a millisecond. */
+  /** A batch this large holds Redis for about a millisecond. A count of repeats must fit a byte. */
   int MOST_OPERATIONS = 256;
 
   /** Stop filling a batch past this many bytes. */

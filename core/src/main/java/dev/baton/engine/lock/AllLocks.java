@@ -77,7 +77,7 @@ final class AllLocks extends Styles {
               fail(taken, all, failure);
             }
           },
-          locks.get(0).locks.threads::callback);
+          locks.get(0).locks.threads.callbackUnlessFailed(next));
     } catch (RuntimeException e) {
       fail(taken, all, e);
     }

@@ -114,7 +114,7 @@ final class BridgedWait {
               take();
             }
           },
-          locks.threads::callback);
+          locks.threads.callbackUnlessFailed(own));
       if (result.isDone()) {
         own.cancel(false);
       }

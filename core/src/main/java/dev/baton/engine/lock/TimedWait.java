@@ -36,7 +36,8 @@ final class TimedWait {
 
   CompletableFuture<Lease> future(Supplier<CompletableFuture<Lease>> wait) {
     CompletableFuture<Lease> future = wait.get();
-    var unused = future.whenComplete((lease, failure) -> events.post(ended(lease, failure)));
+    Consumer<Consumer<BatonListener>> report = future.isDone() ? events::tell : events::post;
+    var unused = future.whenComplete((lease, failure) -> report.accept(ended(lease, failure)));
     return future;
   }
 

@@ -68,7 +68,8 @@ final class Wait {
     if (leftNanos <= 0) {
       shard.table.refuse(hold, new Refusal.Unanswered());
     }
-    return leftNanos;
+    // This thread may have ended its own wait just now, and nobody would wake it.
+    return hold.state() == State.WAITING ? leftNanos : 0;
   }
 
   /** Blocks until the wait has ended. See {@link Styles#take}. */
@@ -126,9 +127,11 @@ final class Wait {
     return future;
   }
 
-  /** A refusal on the spot is not queued, since callers can be refused faster than it drains. */
+  /** A call past the limit fails on the spot, since such calls can outrun the callback threads. */
   private void completeSoon(CompletableFuture<Lease> future) {
-    if (Thread.currentThread().equals(asker) && hold.state() == State.REFUSED) {
+    if (Thread.currentThread().equals(asker)
+        && hold.state() == State.REFUSED
+        && hold.refusal() instanceof Refusal.Failed) {
       complete(future);
     } else {
       locks.threads.callback(() -> complete(future));

@@ -61,7 +61,7 @@ public final class Errand {
   }
 
   /** Nobody waits for it any more. */
-  public void cancel() {
+  void cancel() {
     answer.cancel(false);
   }
 }

@@ -159,11 +159,6 @@ final class Exchange implements Source {
   }
 
   @Override
-  public void dropAbandoned() {
-    table.event(Effort.POST, now -> errands.dropAbandoned());
-  }
-
-  @Override
   public void refused(BatonException cause) {
     table.event(Effort.POST, now -> table.failAll(cause));
   }

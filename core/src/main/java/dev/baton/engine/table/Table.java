@@ -234,6 +234,7 @@ public final class Table {
               ledger.hasWaiters() || ledger.crowds.outdated || session.recoveryLeftNanos > 0;
           pulse.tick(now, expectant, session.sweeping || (expectant && !listening), echoes);
           ledger.shrink();
+          errands.dropAbandoned();
         });
   }
 
