@@ -164,13 +164,12 @@ class CacheFaultTest extends SingleServerScenario {
 
   @Test
   void largeValuesTravelFewToAReplySinceHeartbeatsWaitBehindThem() throws Exception {
-    FaultProxy network = newNetwork();
-    Cache<String> cache = cache(connect(network));
+    Cache<String> cache = cache(connect());
     String largest = "x".repeat(1 << 20);
     cache.put(KEY, largest);
     assertThat(cache.get(KEY)).isPresent();
     redis().command("CONFIG", "RESETSTAT");
-    network.delay(Duration.ofMillis(10));
+    redis().command("CLIENT", "PAUSE", "50");
 
     List<Task<Boolean>> readers =
         Stream.generate(() -> Task.call(() -> cache.get(KEY).isPresent())).limit(8).toList();

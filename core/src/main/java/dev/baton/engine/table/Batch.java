@@ -22,6 +22,8 @@ final class Batch implements Call {
           "header.lua",
           "request.lua",
           "members.lua",
+          "renewal.lua",
+          "alone.lua",
           "queue.lua",
           "errands.lua",
           "batch.lua");

@@ -14,76 +14,8 @@
 --          'v' revoked (hand-overs), and with a length and data after them,
 --          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
 
-local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp or beside
-local REPLY = '>c1c8dddddBB'
-
-if verb == 'j' then
-  local lease, timeToLive, longestKnown, stampKnown, shardsWanted, isSettled, skipRecovery =
-    unpacked('>ddddBBB', ARGV[3])
-  if isSettled == 1 and shards > 0 and shards ~= shardsWanted then
-    return redis.error_reply('BATON the namespace was made anew with another number of shards;'
-      .. ' restart this client')
-  end
-  if not sameHistory then
-    -- Whoever held a lock in the other history either comes back to claim it or gives up.
-    recoveryStart = skipRecovery == 1 and 0 or NEVER
-    if rollCall(function() return true end) then
-      mourn()
-    end
-    put('format', '1')
-  end
-  shards = shards > 0 and shards or shardsWanted
-  lastStamp = math.max(lastStamp, stampKnown)
-  longestLease = math.max(longestLease, lease, recoveryStart > 0 and longestKnown or 0)
-  nextRollCall = math.min(nextRollCall, now + timeToLive)
-  me = pack('>d', newStamp())
-  epoch = sameHistory and epoch or lastStamp
-  put('clients', (get('clients') or '') .. me)
-  put('c' .. me, pack(MEMBER, now + timeToLive, 0, lease, timeToLive, 0, myInbox))
-  put('n' .. me, ARGV[2])
-  put('p' .. me, sub(ARGV[3], 36))
-end
-
-do -- Renews this member, and throws away the mail that it has read.
-  local value = (sameHistory or verb == 'j') and values['c' .. me]
-  if not value then
-    return 'u'
-  end
-  local deadline, highest, lease, timeToLive, read, inbox, mailAt = unpacked(MEMBER, value)
-  if deadline < now or inbox ~= myInbox then
-    return 'u'
-  elseif verb == 'p' then
-    saveHeader()
-    commit()
-    return 'k'
-  elseif batchNumber <= highest then
-    return 's'
-  end
-  put('c' .. me, pack(MEMBER, now + timeToLive, batchNumber, lease, timeToLive, mailRead, inbox)
-    .. sub(value, mailAt + mailRead - read))
-end
-
-if recoveryStart == NEVER and horizon > 0 then
-  recoveryStart = now
-elseif recoveryStart > 0 and horizon >= recoveryStart + longestLease then
-  recoveryStart, round = 0, round + 1
-end
-if horizon > nextRollCall and rollCall(function(_, deadline) return deadline < horizon end) then
-  mourn()
-end
-if horizon > nextAlarm then
-  nextAlarm, round = NEVER, round + 1
-end
-
 local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, operation)
-  local value = values[lockField]
-  if value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
-    stamp = acquireAlone(lockField, request, wantedCapacity, weight, longestHold)
-    return pack(NOTICE, 'g', request, stamp)
-  elseif kind == 'd' and value and #value == ALONE_SIZE then
-    return dropAlone(lockField, value, request)
-  end
   local ticket, answer = me .. request, nil
   open(lockField)
   if kind == 'd' then
@@ -109,11 +41,10 @@ local function lockOperation(lockField, operation)
   return answer
 end
 
-local answers, answered = {}, 0
-for i = 2, verb == 'j' and 0 or #ARGV - 2, 2 do
+for i = nextArgument, lastArgument, 2 do
   local operation, answer = ARGV[i + 1], nil
   if string.byte(operation) >= 97 then -- lower case
-    answer = lockOperation(ARGV[i], operation)
+    answer = not runAlone(ARGV[i], operation) and lockOperation(ARGV[i], operation)
   else
     local request = sub(operation, 2, 9)
     local data = errand(sub(operation, 1, 1), ARGV[i], sub(operation, 10))
@@ -126,7 +57,7 @@ for i = 2, verb == 'j' and 0 or #ARGV - 2, 2 do
   end
 end
 
-if sweeps > 0 and isBeat == 1 then -- Clears away a few entries of members that are gone.
+if mustSweep then -- Clears away a few entries of members that are gone.
   local page = call('HSCAN', KEY, cursor, 'COUNT', '200')
   cursor = page[1]
   sweeps = cursor == '0' and sweeps - 1 or sweeps
@@ -151,7 +82,7 @@ if sweeps > 0 and isBeat == 1 then -- Clears away a few entries of members that 
   end
 end
 
-local myMail = sub(values['c' .. me], 42 + #myInbox)
+local myMail = unreadMail()
 if verb == 'l' or verb == 'q' then
   rollCall(function(member) return member == me end)
   if verb == 'q' then
@@ -163,16 +94,4 @@ elseif verb == 'r' then
   nextRollCall = math.min(nextRollCall, now + lease / 10)
 end
 
-saveHeader()
-commit()
-publish()
-if wantsEcho == 1 then
-  redis.pcall('PUBLISH', myInbox, '')
-end
-
-local recoveryLeft = 0
-if recoveryStart > 0 then
-  recoveryLeft = math.max(1, math.min(recoveryStart, now) + longestLease - now)
-end
-return pack(REPLY, 'k', me, now, round, longestLease, recoveryLeft, mailRead + #myMail, shards,
-  sweeps) .. myMail .. table.concat(answers)
+return finish(myMail)

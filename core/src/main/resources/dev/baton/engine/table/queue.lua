@@ -3,8 +3,6 @@
 -- with a field each, so a hand-off costs the same however many wait.
 -- A ticket is a member's identity followed by its request number.
 
-local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
-local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
 local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, longest hold; the lock's field
 local LOCK_KINDS = 'xrsejli' -- the letters with which a lock's field can start
 local NOBODY = '\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0'
@@ -166,24 +164,6 @@ local function drop(ticket)
     removeWaiter(ticket)
   end
   advance()
-end
-
--- Most locks are free when they are asked for, and have one holder when they are dropped. For those,
--- these two do what the functions above would, without opening the lock, in half the time.
-local ALONE, ALONE_SIZE = LOCK .. 'c8c8I4dd', 12 + HOLDER_SIZE
-
-local function acquireAlone(lockField, request, itsCapacity, weight, longestHold)
-  local stamp = newStamp()
-  values[lockField], changed[lockField] =
-    pack(ALONE, itsCapacity, weight, 0, me, request, weight, stamp, stamp + longestHold), true
-  return stamp
-end
-
-local function dropAlone(lockField, value, request)
-  local member, itsRequest = unpacked('c8c8', value, 13)
-  if member == me and itsRequest == request then
-    values[lockField], changed[lockField] = false, true
-  end
 end
 
 -- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose

@@ -1,11 +1,15 @@
 -- The lock table is one hash. These files run as one script, in this order:
--- rights, store, header, request, members, queue, errands, batch. docs/design.md gives the stored format.
+-- rights, store, header, request, members, renewal, alone, queue, errands, batch.
+-- batch.lua gives its arguments and its reply, and docs/design.md the stored format.
 --
 -- This file buffers the hash. Redis has no rollback, so nothing is written before commit().
 -- Numbers cross every boundary as packed doubles, because Lua prints only 14 digits.
 
 local call, pack, unpacked, sub = redis.call, struct.pack, struct.unpack, string.sub
 local KEY, NEVER = KEYS[1], math.huge
+
+local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
+local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
 
 local values = {} -- field -> value, or false where there is none
 local changed = {} -- field -> true
