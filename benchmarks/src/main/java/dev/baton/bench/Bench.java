@@ -8,12 +8,15 @@ import dev.baton.bench.limit.LimitWorkloads;
 import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
 import dev.baton.bench.spring.SpringWorkloads;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -64,6 +67,12 @@ public final class Bench implements Callable<Integer> {
   private double warmUpSeconds = 6;
 
   @Option(
+      names = "--chart",
+      paramLabel = "PAGE",
+      description = "Measures nothing: prints the ratios of a page as SVG.")
+  private @Nullable Path chart;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -93,6 +102,10 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    if (chart != null) {
+      System.out.print(Chart.of(Files.readString(chart)));
+      return 0;
+    }
     Plan plan = plan();
     List<Workload> chosen =
         workloads.contains("all") ? WORKLOADS : workloads.stream().map(this::workload).toList();
