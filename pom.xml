@@ -139,6 +139,8 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <!-- The tests mostly wait, so the optimising compiler would only take their cores. -->
+            <argLine>-XX:TieredStopAtLevel=1 -Xmx1g</argLine>
           </configuration>
         </plugin>
         <plugin>

@@ -58,8 +58,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests mostly wait, so the optimising compiler would only take their cores. -->
-          <argLine>-XX:TieredStopAtLevel=1 -Xmx1g</argLine>
           <systemPropertyVariables>
             <!-- From JDK 25, Netty otherwise frees each buffer by a handshake with every thread.
                  With hundreds of clients opening and closing, that stalls the JVM for seconds. -->

@@ -76,8 +76,9 @@ class ContentionTest extends Contract {
           Task.run(
               () -> {
                 for (int granted = 0, tried = 0; granted < 10 || tried < 150; tried++) {
-                  Optional<Lease> lease =
-                      attempt.giveUpAfter(lock, random.nextLong(1L << random.nextInt(14, 24)));
+                  // On a busy machine no grant comes within 8 ms, so the moments then spread out.
+                  int bits = random.nextInt(14, Math.min(24 + tried / 40, 32));
+                  Optional<Lease> lease = attempt.giveUpAfter(lock, random.nextLong(1L << bits));
                   if (lease.isPresent()) {
                     granted++;
                     data.use(lease.get());
