@@ -17,6 +17,7 @@
     <spring-boot.version>3.5.16</spring-boot.version>
     <jedis.version>6.0.0</jedis.version>
     <lettuce.version>6.6.0.RELEASE</lettuce.version>
+    <forkCount>2</forkCount>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 

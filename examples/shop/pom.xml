@@ -15,6 +15,7 @@
   <properties>
     <unpublished>true</unpublished>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <forkCount>2</forkCount>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 
