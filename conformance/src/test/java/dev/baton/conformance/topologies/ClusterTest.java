@@ -178,4 +178,27 @@ class ClusterTest extends FailoverScenario<RedisCluster> {
     int before = data.uses();
     eventually().until(() -> data.uses() > before + 20);
   }
+
+  /** A stamp far ahead of the clock makes every shard give out the same identities. */
+  @Test
+  void aGrantInOneShardGrantsNothingInAnother() throws Exception {
+    foundNamespace();
+    String advance =
+        "local h = redis.call('HGET', KEYS[1], 'header') redis.call('HSET', KEYS[1], 'header',"
+            + " h:sub(1, 8) .. struct.pack('>d', 2e15) .. h:sub(17))";
+    for (RedisServer node : redis.primaries()) {
+      deployment().tablesOn(node).forEach(table -> node.command("EVAL", advance, "1", table));
+    }
+    Baton holder = connect();
+    Baton waiter = connect();
+    assertThat(tableOf("sku:7")).isNotEqualTo(tableOf("sku:8"));
+    Lease seven = holder.lock("sku:7").acquire(LONG);
+    Lease eight = holder.lock("sku:8").acquire(LONG);
+    CompletableFuture<Lease> forSeven = enqueue(waiter.lock("sku:7"));
+    CompletableFuture<Lease> forEight = enqueue(waiter.lock("sku:8"));
+
+    assertKeptThenHandedOver(eight, forEight, BRIEF);
+
+    assertKeptThenHandedOver(seven, forSeven, BRIEF);
+  }
 }

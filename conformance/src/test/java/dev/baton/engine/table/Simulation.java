@@ -9,7 +9,6 @@ import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.redis.Address;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -138,11 +137,8 @@ final class Simulation implements Hold.Listener {
         call,
         now,
         (inbox, message) -> {
-          ByteBuffer in = ByteBuffer.wrap(message);
-          long identity = (long) in.getDouble();
-          List<Notice> notices = Notice.readAll(in);
           if (random.nextInt(3) > 0) {
-            underWay.add(() -> tablesByInbox.get(inbox).published(identity, notices));
+            underWay.add(() -> tablesByInbox.get(inbox).published(message));
           }
         });
   }

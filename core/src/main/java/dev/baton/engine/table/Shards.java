@@ -14,7 +14,6 @@ import dev.baton.engine.lane.Slots;
 import dev.baton.observe.Status;
 import dev.baton.text.Words;
 import java.lang.System.Logger.Level;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -61,15 +60,9 @@ public final class Shards {
     return all.get(Slots.shardOf(name.hashCode(), all.size()));
   }
 
-  /** Passes on a published message. It names an identity, which only one shard will know. */
+  /** Passes on a published message. Only the shard whose channel it names takes it. */
   public void published(byte[] message) {
-    if (message.length % Notice.SIZE != Double.BYTES) {
-      return; // Not from the script.
-    }
-    ByteBuffer in = ByteBuffer.wrap(message);
-    long identity = (long) in.getDouble();
-    List<Notice> notices = Notice.readAll(in);
-    shards.forEach(shard -> shard.table.published(identity, notices));
+    shards.forEach(shard -> shard.table.published(message));
   }
 
   public void tick(long now, Inboxes inboxes) {

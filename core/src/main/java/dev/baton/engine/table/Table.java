@@ -7,6 +7,8 @@ import dev.baton.engine.Backlog;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.lane.Slots;
 import dev.baton.lock.LossReason;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -208,7 +210,15 @@ public final class Table {
 
   // What Redis does, besides what it answers in the exchange.
 
-  void published(long identity, List<Notice> notices) {
+  /** Shards give out identities by themselves, so a message counts only for the one it names. */
+  void published(byte[] message) {
+    if ((message.length - inbox.length) % Notice.SIZE != Double.BYTES
+        || !Arrays.equals(message, 0, inbox.length, inbox, 0, inbox.length)) {
+      return;
+    }
+    ByteBuffer in = ByteBuffer.wrap(message).position(inbox.length);
+    long identity = (long) in.getDouble();
+    List<Notice> notices = Notice.readAll(in);
     event(
         Effort.POST,
         now -> {

@@ -18,7 +18,7 @@ end
 local function publish()
   for member, message in pairs(messages) do
     local _, _, _, _, _, inbox = unpacked(MEMBER, values['c' .. member])
-    redis.pcall('PUBLISH', inbox, message) -- it may be denied
+    redis.pcall('PUBLISH', inbox, inbox .. message) -- it may be denied
   end
 end
 
