@@ -78,6 +78,11 @@ public final class Threads implements AutoCloseable {
     callWorker();
   }
 
+  /** Runs a task of Baton's own that may block on I/O. */
+  public void internal(Runnable task) {
+    callback(task);
+  }
+
   /** Where to go on from {@code future}: a call that was refused on the spot adds to no queue. */
   public Executor callbackUnlessFailed(CompletableFuture<?> future) {
     return future.isCompletedExceptionally() ? Runnable::run : this::callback;

@@ -137,7 +137,7 @@ final class Survey {
       }
     }
     Subscription subscription = connector.subscribe(node, TIMEOUT);
-    Runnable hangUp = () -> threads.callback(subscription::close);
+    Runnable hangUp = () -> threads.internal(subscription::close);
     Future<?> timer = threads.after(TIMEOUT.toNanos(), hangUp);
     try {
       subscription.listen(new byte[][] {channel.getBytes(UTF_8)}, hangUp, message -> {});

@@ -91,7 +91,7 @@ final class Inbox implements AutoCloseable {
     Subscription current = subscription;
     if (current != null && now - heardNanos > timing.trustNanos()) {
       subscription = null;
-      threads.callback(current::close);
+      threads.internal(current::close);
     }
   }
 

@@ -71,7 +71,7 @@ public final class Inboxes implements AutoCloseable {
     }
     for (Post post : List.copyOf(open.keySet())) {
       if (!post.shards.equals(byNode.get(post.node))) {
-        threads.callback(requireNonNull(open.remove(post))::close);
+        threads.internal(requireNonNull(open.remove(post))::close);
       }
     }
     byNode.forEach((node, served) -> open.computeIfAbsent(new Post(node, served), this::start));

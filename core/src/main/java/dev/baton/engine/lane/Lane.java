@@ -351,7 +351,7 @@ final class Lane implements AutoCloseable {
   synchronized void tick(long now) {
     Pipe pipe = this.pipe;
     if (pipe != null && pipe.writing && now - pipe.wroteNanos > replyTimeout.toNanos()) {
-      threads.callback(() -> breakOff(pipe, failure("it stopped reading")));
+      threads.internal(() -> breakOff(pipe, failure("it stopped reading")));
     }
   }
 

@@ -73,7 +73,7 @@ final class Quorum implements Witness {
       if (!closed && voter.busy.compareAndSet(false, true)) {
         outstanding++;
         Duration timeout = dialTimeout;
-        threads.callback(() -> collect(voter, timeout, box));
+        threads.internal(() -> collect(voter, timeout, box));
       }
     }
     long deadlineNanos = System.nanoTime() + timing.replyTimeout().toNanos();

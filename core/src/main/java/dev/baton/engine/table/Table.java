@@ -173,6 +173,12 @@ public final class Table {
         });
   }
 
+  /** Gives up a wait or a hold that its caller will never see or close, because of an error. */
+  public void discard(Hold hold) {
+    refuse(hold, new Refusal.Withdrawn());
+    release(hold, Effort.POST);
+  }
+
   /** Ends a hold for a reason that lies outside the table, unless it has ended already. */
   public void lose(Hold hold, LossReason reason) {
     event(
