@@ -156,7 +156,9 @@ public abstract class Scenario {
   }
 
   protected final List<String> entries() {
-    return deployment.fields().stream().filter(field -> field.matches("(?s)[xrsejlw].*")).toList();
+    return deployment.fields().stream()
+        .filter(field -> field.matches("(?s)(?!header$)[xrsejlhw].*"))
+        .toList();
   }
 
   protected final void awaitNoEntries() {

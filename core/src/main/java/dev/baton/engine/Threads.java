@@ -46,6 +46,10 @@ public final class Threads implements AutoCloseable {
     every(Timing.TICK_NANOS, naps::wakeAll);
   }
 
+  public static void logSafely(Level level, String message, Throwable e) {
+    LOG.log(level, message, e);
+  }
+
   public static Thread daemon(String role, Runnable task) {
     Thread thread = new Thread(null, task, "baton-" + role, 0, false);
     thread.setDaemon(true);

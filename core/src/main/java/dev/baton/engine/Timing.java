@@ -12,7 +12,7 @@ import java.time.Duration;
  * <pre>
  * 3.3 s  the next heartbeat
  * 8.8 s  the client stops trusting its holds
- * 9.8 s  Redis frees them, one margin later
+ * 9.8 s  another client may have Redis free them, one margin later
  * 10 s   a waiter's poll has found that out
  * </pre>
  */
@@ -35,8 +35,9 @@ public record Timing(long leaseNanos) {
     return new Timing(lease.toNanos());
   }
 
+  /** Under a long lease too, a client notices a loss within the recovery of a default one. */
   public long heartbeatNanos() {
-    return leaseNanos / 3;
+    return Math.min(leaseNanos, MILLISECONDS.toNanos(10_000)) / 3;
   }
 
   public long pollNanos() {

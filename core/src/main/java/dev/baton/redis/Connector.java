@@ -3,6 +3,7 @@ package dev.baton.redis;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,11 @@ public interface Connector extends AutoCloseable {
 
   /** The name under which Sentinels watch the primary, if the seeds are Sentinels. */
   @Nullable String sentinelMaster();
+
+  /** The number of the database that connections select. If it is not given, Baton asks Redis. */
+  default OptionalInt database() {
+    return OptionalInt.empty();
+  }
 
   /** Signs in as the Sentinels require, which may differ from Redis itself. */
   Connection connectToSentinel(Address sentinel, Duration timeout) throws IOException;

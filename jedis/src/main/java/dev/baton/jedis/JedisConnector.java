@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocketFactory;
@@ -36,22 +37,25 @@ public final class JedisConnector implements Connector {
   }
 
   private final List<Address> seeds;
+  private final OptionalInt database;
   private final Dialler dialler;
   private final @Nullable String sentinelMaster;
   private final Dialler sentinelDialler;
 
   private JedisConnector(List<Address> seeds, Dialler dialler) {
-    this(seeds, dialler, null, dialler);
+    this(seeds, OptionalInt.empty(), dialler, null, dialler);
   }
 
   private JedisConnector(
       List<Address> seeds,
+      OptionalInt database,
       Dialler dialler,
       @Nullable String sentinelMaster,
       Dialler sentinelDialler) {
     this.sentinelMaster = sentinelMaster;
     this.sentinelDialler = sentinelDialler;
     this.seeds = seeds;
+    this.database = database;
     this.dialler = dialler;
   }
 
@@ -64,6 +68,7 @@ public final class JedisConnector implements Connector {
   public static JedisConnector of(RedisUri uri, @Nullable SSLSocketFactory sockets) {
     return new JedisConnector(
         uri.addresses(),
+        OptionalInt.of(uri.database()),
         (node, timeout) ->
             dial(node, uri.tls(), sockets, uri.credentials(), uri.database(), timeout),
         uri.sentinelMaster(),
@@ -164,6 +169,11 @@ public final class JedisConnector implements Connector {
   @Override
   public List<Address> seeds() {
     return seeds;
+  }
+
+  @Override
+  public OptionalInt database() {
+    return database;
   }
 
   @Override

@@ -25,6 +25,7 @@ import io.lettuce.core.protocol.ProtocolVersion;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +129,11 @@ public final class LettuceConnector implements Connector {
   @Override
   public List<Address> seeds() {
     return seeds.stream().map(seed -> new Address(seed.getHost(), seed.getPort())).toList();
+  }
+
+  @Override
+  public OptionalInt database() {
+    return OptionalInt.of(template.getDatabase());
   }
 
   @Override

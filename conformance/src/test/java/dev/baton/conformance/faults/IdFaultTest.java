@@ -15,6 +15,7 @@ import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
 import dev.baton.testkit.FaultProxy;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -130,14 +131,15 @@ class IdFaultTest extends SingleServerScenario {
   }
 
   @Test
-  void theWorkerOfAClosedProcessRestsForOneMargin() {
+  void theNextHolderOfAWorkerStartsInALaterMillisecond() {
     SnowflakeLayout oneWorker = new SnowflakeLayout(TWO_WORKERS.epoch(), 41, 0, 0, 12);
-    Snowflake next = connect(ROOMY_LEASE).snowflake(NAME, oneWorker);
-    Baton first = connect(ROOMY_LEASE);
-    long last = first.snowflake(NAME, oneWorker).nextId();
-    first.close();
-    assertThat(Duration.between(next.decode(last).time(), next.decode(next.nextId()).time()))
-        .isGreaterThanOrEqualTo(ROOMY_LEASE.dividedBy(10));
+    Instant latest = Instant.EPOCH;
+    for (Baton baton : Stream.generate(this::connect).limit(10).toList()) {
+      Snowflake snowflake = baton.snowflake(NAME, oneWorker);
+      assertThat(snowflake.decode(snowflake.nextId()).time()).isAfter(latest);
+      latest = snowflake.decode(snowflake.nextId()).time();
+      baton.close();
+    }
   }
 
   @Test

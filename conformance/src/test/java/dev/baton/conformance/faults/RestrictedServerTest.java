@@ -75,6 +75,7 @@ class RestrictedServerTest extends SingleServerScenario {
     Baton baton = open(builder(uri));
     Baton rival = open(builder(uri));
     awaitSubscribers(2);
+    redis().command("CONFIG", "RESETSTAT");
     assertHandsOver(baton, rival);
     assertThat(redis().command("INFO", "commandstats")).contains("cmdstat_publish:calls=1,");
   }

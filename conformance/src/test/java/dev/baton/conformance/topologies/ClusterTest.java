@@ -185,7 +185,7 @@ class ClusterTest extends FailoverScenario<RedisCluster> {
     foundNamespace();
     String advance =
         "local h = redis.call('HGET', KEYS[1], 'header') redis.call('HSET', KEYS[1], 'header',"
-            + " h:sub(1, 8) .. struct.pack('>d', 2e15) .. h:sub(17))";
+            + " h:sub(1, 32) .. struct.pack('>d', 2e15) .. h:sub(41))";
     for (RedisServer node : redis.primaries()) {
       deployment().tablesOn(node).forEach(table -> node.command("EVAL", advance, "1", table));
     }

@@ -23,15 +23,14 @@ class DeadlineTest implements Hold.Listener {
 
   private final RedisServer server = RedisServer.start();
   private final Jedis jedis = new Jedis("127.0.0.1", server.port());
-  private final SteppedRedis redis;
+  private final SteppedRedis.Server redis;
   private final Table holder;
   private final Table rival;
   private long now;
   private long reign;
-  private long redisBehindNanos;
 
   DeadlineTest() throws IOException {
-    redis = new SteppedRedis(jedis);
+    redis = new SteppedRedis(jedis).new Server();
     holder = join("holder", LEASE);
     rival = join("rival", LEASE);
     runUntil(() -> holder.nanosUntilReady() == 0 && rival.nanosUntilReady() == 0, holder, rival);
@@ -99,7 +98,7 @@ class DeadlineTest implements Hold.Listener {
     Hold before = ask(holder, 0);
     holder.release(before, Effort.POST);
     redis.flush();
-    redisBehindNanos = 10 * LEASE;
+    redis.clockAheadNanos = -10 * LEASE;
     Hold after = ask(holder, 0);
     runUntil(() -> holder.isHeld(after), holder);
     assertThat(after.token()).isGreaterThan(before.token());
@@ -138,7 +137,8 @@ class DeadlineTest implements Hold.Listener {
 
   private Table join(String name, long leaseNanos, boolean needsWitness) {
     Terms terms = new Terms("test", new Who(name, "", "", 0), name, new Timing(leaseNanos), false);
-    Table table = new Table(terms, 0, 1, needsWitness, new Backlog(), () -> now, effort -> {});
+    Table table =
+        new Table(terms, 0, 1, needsWitness, new Backlog(), () -> now, effort -> {}, () -> {});
     talk(table);
     return table;
   }
@@ -158,7 +158,7 @@ class DeadlineTest implements Hold.Listener {
 
   /** Runs the call now, and returns the arrival of its reply. */
   private Runnable exchange(Call call) {
-    byte[] reply = redis.run(call, now - redisBehindNanos, (inbox, message) -> {});
+    byte[] reply = redis.run(call, now, (inbox, message) -> {});
     return () -> call.answered(reply, Address.UNDISCLOSED);
   }
 
@@ -168,7 +168,6 @@ class DeadlineTest implements Hold.Listener {
       Beat beat = table.exchange.takeBeat();
       if (beat != null) {
         beat.confirm(reign);
-        beat.retryUnlessConfirmed();
       }
     }
   }

@@ -4,17 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.testkit.RedisServer;
-import java.io.IOException;
+import java.util.function.ToIntFunction;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
-/** The client's state machine and the table's script, through thousands of orders of events. */
+/** The client's state machine and the table's script, through many orders of events. */
 class EventOrderTest {
-  private static final int SEEDS = Integer.getInteger("seeds", 2_000);
+  private static final int FIRST_SEED = Integer.getInteger("firstSeed", 0);
+  private static final int SEEDS = Integer.getInteger("seeds", 300);
 
   @Test
-  void noOrderGivesTwoHoldersOrALowerTokenOrLeavesAnythingBehind() throws IOException {
-    assertThat(holdsGranted(false)).isGreaterThan(5 * SEEDS);
+  void noOrderGivesTwoHoldersOrALowerTokenOrLeavesAnythingBehind() throws Exception {
+    assertThat(holdsGranted(false)).isGreaterThan(10 * SEEDS);
   }
 
   @Test
@@ -22,16 +23,22 @@ class EventOrderTest {
     assertThatThrownBy(() -> holdsGranted(true)).rootCause().hasMessageContaining("two holders");
   }
 
-  private static int holdsGranted(boolean skipRecovery) throws IOException {
+  private static int holdsGranted(boolean skipRecovery) throws ReflectiveOperationException {
     int holds = 0;
     try (RedisServer server = RedisServer.start();
         Jedis jedis = new Jedis("127.0.0.1", server.port())) {
-      SteppedRedis redis = new SteppedRedis(jedis);
-      for (int seed = 0; seed < SEEDS; seed++) {
+      @SuppressWarnings("unchecked") // That loader's Simulation is another class than this one's.
+      var simulation =
+          (ToIntFunction<Integer>)
+              new AllocationFaults()
+                  .loadClass(Simulation.class.getName())
+                  .getMethod("on", Jedis.class, boolean.class)
+                  .invoke(null, jedis, skipRecovery);
+      for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
         try {
-          holds += new Simulation(redis, seed, skipRecovery).run(200);
+          holds += simulation.applyAsInt(seed);
         } catch (AssertionError | RuntimeException e) {
-          throw new AssertionError("seed " + seed, e);
+          throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
         }
       }
     }

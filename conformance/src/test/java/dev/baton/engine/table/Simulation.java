@@ -5,200 +5,414 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.Backlog;
 import dev.baton.engine.Timing;
+import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.table.Demand.Kind;
 import dev.baton.engine.table.Hold.State;
-import dev.baton.redis.Address;
+import dev.baton.engine.table.SteppedRedis.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.ToIntFunction;
+import redis.clients.jedis.Jedis;
 
 /**
- * Three clients, one table and a network that loses, repeats, delays and reorders, on a clock that
- * only this class moves. A seed decides every step.
+ * Three clients, two shards and every kind of lock, on a clock that only this class moves. The
+ * network loses, repeats, delays and reorders. Clients freeze, die and run out of heap. Servers
+ * restart, fail over with the old primary alive, and have clocks that step or stand still. A seed
+ * decides every step.
  */
-final class Simulation implements Hold.Listener {
+public final class Simulation {
   private static final Timing TIMING = new Timing(MILLISECONDS.toNanos(1000));
-  private static final List<String> NAMES = List.of("a", "b");
+  private static final long LEASE = TIMING.leaseNanos();
 
-  private record Caller(Table table, Hold hold) {}
+  private enum WallClock {
+    TRUE,
+    /** Every shard then gives out the same stamps and identities. */
+    STOPPED,
+    STEPPING
+  }
 
-  private final SteppedRedis redis;
-  private final Random random;
-  private final Map<String, Table> tablesByInbox = new HashMap<>();
-  private final List<Table> tables = new ArrayList<>();
-  private final List<Caller> callers = new ArrayList<>();
-  private final List<Call> everSent = new ArrayList<>();
+  /** One process. */
+  private final class Client {
+    final Terms terms;
+    final List<Table> tables = new ArrayList<>();
+    Server server = primary;
+    long frozenUntil;
 
-  /** Requests, replies, messages and callbacks that are on their way. */
-  private final List<Runnable> underWay = new ArrayList<>();
+    Client() {
+      String name = "client" + ++started;
+      terms =
+          new Terms(SteppedRedis.NAMESPACE, new Who(name, "", "", 0), name, TIMING, skipRecovery);
+      for (int shard = 0; shard < SteppedRedis.SHARDS; shard++) {
+        tables.add(
+            new Table(
+                terms,
+                shard,
+                SteppedRedis.SHARDS,
+                hasQuorum,
+                new Backlog(),
+                () -> now,
+                effort -> AllocationFaults.allocate(),
+                AllocationFaults::allocate));
+      }
+    }
 
-  private final Set<Hold> seenHeld = new HashSet<>();
-  private final Map<String, Long> highestToken = new HashMap<>();
-  private boolean faulty = true;
-  private long now;
+    /** Runs Baton's code, unless the process is frozen or dead. Returns whether that went well. */
+    boolean run(Runnable code) {
+      if (now < frozenUntil || !clients.contains(this)) {
+        return false;
+      }
+      heapMayFill = faulty && hasErrors;
+      try {
+        code.run();
+        return true;
+      } catch (OutOfMemoryError e) {
+        return false;
+      } finally {
+        heapMayFill = false;
+      }
+    }
 
-  Simulation(SteppedRedis redis, long seed, boolean skipRecovery) {
-    this.redis = redis;
-    this.random = new Random(seed);
-    redis.flush();
-    redis.takeSnapshot();
-    for (String name : List.of("one", "two", "three")) {
-      Terms terms = new Terms("test", new Who(name, "", "", 0), name, TIMING, skipRecovery);
-      Table table = new Table(terms, 0, 1, false, new Backlog(), () -> now, effort -> {});
-      tables.add(table);
-      tablesByInbox.put(terms.channel(0), table);
+    void receive(Runnable code) {
+      underWay.add(() -> runOrHold(code));
+    }
+
+    private void runOrHold(Runnable code) {
+      if (now < frozenUntil) {
+        held.add(() -> runOrHold(code));
+      } else {
+        run(code);
+      }
     }
   }
 
-  /** Returns how many holds were granted. */
-  int run(int steps) {
-    runWithoutFaults(TIMING.leaseNanos() * 3 / 2, () -> {});
-    for (int i = 0; i < steps; i++) {
+  /** One call of one thread. */
+  final class Caller implements Hold.Listener {
+    final Client client = pick(clients);
+    final Table table;
+    final Hold hold;
+    boolean woken;
+    boolean told;
+    boolean gone;
+
+    private Caller() {
+      int shard = random.nextInt(SteppedRedis.SHARDS);
+      table = client.tables.get(shard);
+      hold = new Hold(demand("name in " + shard), this);
+    }
+
+    @Override
+    public void wake() {
+      AllocationFaults.allocate();
+      woken = true;
+    }
+
+    @Override
+    public void lost(Runnable done) {
+      AllocationFaults.allocate();
+      told = true;
+      callBack(done);
+    }
+
+    private void callBack(Runnable done) {
+      underWay.add(
+          () -> {
+            if (!client.run(done) && clients.contains(client)) {
+              held.add(() -> callBack(done));
+            }
+          });
+    }
+
+    /** A caller that meets an error walks away. */
+    private void act(Runnable code) {
+      if (!gone && now >= client.frozenUntil && !client.run(code)) {
+        table.discard(hold);
+        gone = true;
+      }
+    }
+  }
+
+  private final Random random;
+  private final boolean skipRecovery;
+  private final boolean hasQuorum;
+  private final boolean hasErrors;
+  private final WallClock wallClock;
+  private final List<Kind> kinds;
+  private final Checker checker = new Checker();
+  private final List<Client> clients = new ArrayList<>();
+  private final List<Caller> callers = new ArrayList<>();
+  private final List<Errand> errands = new ArrayList<>();
+  private final List<Runnable> repeats = new ArrayList<>();
+
+  /** Requests, replies, messages, votes and callbacks that are on their way. */
+  private final List<Runnable> underWay = new ArrayList<>();
+
+  /** Those that wait for a frozen process. */
+  private final List<Runnable> held = new ArrayList<>();
+
+  private Server primary;
+  private int started;
+  private boolean faulty = true;
+  private boolean heapMayFill;
+  private boolean clockHasErred;
+  private boolean hasLostData;
+  private long now;
+
+  private Simulation(SteppedRedis redis, long seed, boolean skipRecovery) {
+    this.random = new Random(seed);
+    this.skipRecovery = skipRecovery;
+    redis.clear();
+    primary = redis.new Server();
+    primary.hasReplica = random.nextInt(3) > 0;
+    hasQuorum = primary.hasReplica && random.nextBoolean();
+    hasErrors = random.nextInt(3) == 0;
+    wallClock = pick(List.of(WallClock.values()));
+    clockHasErred = wallClock == WallClock.STOPPED;
+    kinds = List.of(Kind.EXCLUSIVE, pick(List.of(Kind.values())));
+    AllocationFaults.strikes = () -> heapMayFill && random.nextInt(300) == 0;
+    while (clients.size() < 3) {
+      clients.add(new Client());
+    }
+  }
+
+  /** Runs a seed and returns how many holds were granted. For use through another class loader. */
+  public static ToIntFunction<Integer> on(Jedis jedis, boolean skipRecovery) {
+    try {
+      SteppedRedis redis = new SteppedRedis(jedis);
+      return seed -> new Simulation(redis, seed, skipRecovery).run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private int run() {
+    runWithoutFaults(LEASE * 3 / 2, () -> {});
+    for (int i = 0; i < 400; i++) {
       step();
       check();
     }
-    runWithoutFaults(TIMING.leaseNanos() * 3, () -> callers.forEach(this::release));
+    clients.forEach(client -> client.frozenUntil = 0);
+    // A batch whose outcome an error has swallowed is sent again after four seconds.
+    runWithoutFaults(LEASE * (hasErrors ? 8 : 4), () -> callers.forEach(this::release));
+
     assertThat(callers)
-        .as("every caller is served once the faults end")
+        .as("every caller is served, and told, once the faults end")
+        .filteredOn(caller -> !caller.gone)
+        .allMatch(caller -> caller.woken || caller.told)
+        .allMatch(caller -> caller.told == (caller.hold.state() == State.LOST))
         .noneMatch(caller -> Set.of(State.WAITING, State.CLOSING).contains(caller.hold.state()));
-    assertThat(redis.entries()).as("entries left in Redis").isEmpty();
-    assertThat(tables).as("places left in the clients").allMatch(Table::isEmpty);
-    return seenHeld.size();
+    assertThat(errands).as("errands").allMatch(Errand::isDone);
+    assertThat(primary.entries()).as("entries left in Redis").isEmpty();
+    assertThat(clients).allMatch(client -> client.tables.stream().allMatch(Table::isEmpty));
+    return checker.holds();
   }
 
   private void step() {
-    int dice = random.nextInt(200);
-    if (dice < 30) {
-      ask(pick(tables));
-    } else if (dice < 52 && !callers.isEmpty()) {
+    int dice = random.nextInt(400);
+    if (dice < 45) {
+      ask();
+    } else if (dice < 70 && !callers.isEmpty()) {
       release(pick(callers));
-    } else if (dice < 58 && !callers.isEmpty()) {
+    } else if (dice < 76 && !callers.isEmpty()) {
       giveUp(pick(callers));
-    } else if (dice < 105) {
-      send(pick(tables));
-    } else if (dice < 180 && !underWay.isEmpty()) {
-      underWay.remove(random.nextBoolean() ? 0 : random.nextInt(underWay.size())).run();
-    } else if (dice < 185) {
-      execute(pick(everSent));
-    } else if (dice < 196) {
-      pass(MILLISECONDS.toNanos(random.nextInt(10) == 0 ? 600 : random.nextInt(60)));
-    } else if (dice < 198) {
-      redis.takeSnapshot();
-    } else if (random.nextInt(3) == 0) {
-      (random.nextBoolean() ? (Runnable) redis::flush : (Runnable) redis::restartFromSnapshot)
-          .run();
+    } else if (dice < 82) {
+      takeBlock(pick(clients));
+    } else if (dice < 170) {
+      send(pick(clients));
+    } else if (dice < 345 && !underWay.isEmpty()) {
+      deliver(random.nextBoolean() ? 0 : random.nextInt(underWay.size()));
+    } else if (dice >= 345 && dice < 351) {
+      pick(repeats).run();
+    } else if (dice >= 351 && dice < 381) {
+      pass(MILLISECONDS.toNanos(random.nextInt(20) == 0 ? 600 : random.nextInt(60)));
+    } else if (dice >= 381 && dice < 391) {
+      runWithoutFaults(random.nextLong(LEASE / 2), () -> {});
+    } else if (dice >= 391) {
+      strike();
     }
   }
 
-  private void ask(Table table) {
-    long maxHoldNanos = random.nextInt(6) == 0 ? MILLISECONDS.toNanos(50) : 0;
-    Hold hold = new Hold(Demand.exclusive(pick(NAMES), random.nextInt(3) == 0, maxHoldNanos), this);
-    callers.add(new Caller(table, hold));
-    table.ask(hold, random.nextInt(5) == 0, Effort.POST);
+  private void strike() {
+    Client client = pick(clients);
+    switch (random.nextInt(10)) {
+      case 0, 1 -> primary.takeSnapshot();
+      case 2, 3 -> client.frozenUntil = now + random.nextLong(2 * LEASE);
+      case 4 -> replace(client);
+      case 5 -> loseData(random.nextBoolean() ? primary::flush : primary::restartFromSnapshot);
+      case 6 -> {
+        if (primary.hasReplica) {
+          loseData(() -> primary = primary.promoteReplica());
+        }
+      }
+      default -> {
+        if (wallClock == WallClock.STEPPING) {
+          long size = pick(List.of(LEASE / 4, 5 * LEASE, 3600 * LEASE));
+          primary.clockAheadNanos += random.nextLong(-size, size);
+          clockHasErred = true;
+          checker.mayHaveLostTime = hasLostData;
+        }
+      }
+    }
+  }
+
+  private void loseData(Runnable loss) {
+    loss.run();
+    hasLostData = true;
+    checker.mayHaveLostTime = clockHasErred;
+  }
+
+  /** Kills a process and starts another. */
+  private void replace(Client dead) {
+    callers.removeIf(caller -> caller.client == dead);
+    errands.clear();
+    clients.set(clients.indexOf(dead), new Client());
+  }
+
+  private Demand demand(String name) {
+    Kind kind = pick(kinds);
+    long maxHoldNanos = random.nextInt(6) > 0 ? 0 : pick(List.of(LEASE / 20, LEASE * 3 / 2));
+    return switch (kind) {
+      case EXCLUSIVE -> Demand.exclusive(name, random.nextInt(3) == 0, maxHoldNanos);
+      case READ, WRITE -> Demand.of(random.nextInt(4) == 0 ? Kind.WRITE : Kind.READ, name);
+      case PERMITS -> Demand.permits(name, 4, 1 + random.nextInt(2));
+      case WORKER -> Demand.worker(name, 0);
+      default -> Demand.of(kind, name);
+    };
+  }
+
+  private void ask() {
+    Caller caller = new Caller();
+    if (now >= caller.client.frozenUntil) {
+      callers.add(caller);
+      boolean once = random.nextInt(5) == 0;
+      caller.act(() -> caller.table.ask(caller.hold, once, Effort.POST));
+    }
   }
 
   private void release(Caller caller) {
-    check();
-    caller.table.release(caller.hold, Effort.POST);
+    if (caller.hold.state() == State.HELD) {
+      check();
+      caller.act(() -> caller.table.release(caller.hold, Effort.POST));
+    }
   }
 
   private void giveUp(Caller caller) {
-    if (random.nextBoolean()) {
-      caller.table.askLast(caller.hold);
-    } else {
-      caller.table.refuse(caller.hold, new Refusal.Withdrawn());
+    caller.act(
+        random.nextBoolean()
+            ? () -> caller.table.askLast(caller.hold)
+            : () -> caller.table.refuse(caller.hold, new Refusal.Withdrawn()));
+  }
+
+  private void takeBlock(Client client) {
+    byte[] details = ByteBuffer.allocate(16).putDouble(4096).putDouble(1).array();
+    Errand errand = new Errand('S', new byte[] {'q'}, details);
+    if (client.run(() -> client.tables.get(0).send(errand, Effort.POST))) {
+      errands.add(errand);
     }
   }
 
-  private void send(Table table) {
-    Call call = table.exchange.next();
-    if (call == null) {
-      return;
+  private void send(Client client) {
+    for (Table table : client.tables) {
+      Call[] taken = new Call[1];
+      if (client.run(() -> taken[0] = table.exchange.next()) && taken[0] != null) {
+        carry(client, client.server, taken[0]);
+      }
+      Beat beat = now < client.frozenUntil ? null : table.exchange.takeBeat();
+      if (beat != null && !isLost()) {
+        underWay.add(() -> examine(client, beat));
+      }
     }
-    everSent.add(call);
+  }
+
+  private void carry(Client client, Server server, Call call) {
+    repeats.add(() -> execute(server, call));
     underWay.add(
         () -> {
-          byte[] reply = isLost() ? null : execute(call);
-          underWay.add(
-              reply == null || isLost()
-                  ? call::unanswered
-                  : () -> call.answered(reply, Address.UNDISCLOSED));
+          byte[] reply = isLost() ? null : execute(server, call);
+          boolean arrives = reply != null && !isLost();
+          client.receive(arrives ? () -> call.answered(reply, server.address) : call::unanswered);
         });
   }
 
-  private byte[] execute(Call call) {
+  /** The witness. A client on a deposed primary may or may not find its successor. */
+  private void examine(Client client, Beat beat) {
+    if (beat.node().equals(primary.address)) {
+      client.receive(() -> beat.confirm(Beat.NO_REIGN));
+    } else if (!faulty || random.nextInt(4) == 0) {
+      client.server = primary;
+    }
+  }
+
+  private byte[] execute(Server server, Call call) {
     now += 10_000;
-    return redis.run(
+    return server.run(
         call,
-        now,
-        (inbox, message) -> {
-          if (random.nextInt(3) > 0) {
-            underWay.add(() -> tablesByInbox.get(inbox).published(message));
+        wallClock == WallClock.STOPPED ? 0 : now,
+        (channel, message) -> {
+          for (Client client : clients) {
+            // One subscription serves all shards, and does not say which channel a message had.
+            if (channel.startsWith(client.terms.inbox() + ":") && random.nextInt(3) > 0) {
+              client.receive(() -> client.tables.forEach(table -> table.published(message)));
+            }
           }
         });
   }
 
   private boolean isLost() {
-    return faulty && random.nextInt(8) == 0;
+    return faulty && random.nextInt(12) == 0;
   }
 
   private void pass(long nanos) {
     now += nanos;
-    tables.stream().filter(table -> !isLost()).forEach(table -> table.tick(true, false));
+    check();
+    underWay.addAll(held);
+    held.clear();
+    for (Client client : clients) {
+      if (!isLost()) {
+        client.tables.forEach(table -> client.run(() -> table.tick(true, false)));
+      }
+    }
+  }
+
+  private void deliver(int index) {
+    underWay.remove(index).run();
+    check();
   }
 
   private void runWithoutFaults(long nanos, Runnable callersAct) {
     faulty = false;
     for (long end = now + nanos; now < end; pass(TIMING.heartbeatNanos() * 3 / 4)) {
-      do {
+      for (boolean busy = true; busy; ) {
         callersAct.run();
-        tables.forEach(this::send);
-      } while (deliverAll());
+        clients.forEach(this::send);
+        busy = !underWay.isEmpty();
+        while (!underWay.isEmpty()) {
+          deliver(0);
+        }
+      }
     }
     faulty = true;
   }
 
-  private boolean deliverAll() {
-    boolean any = !underWay.isEmpty();
-    while (!underWay.isEmpty()) {
-      underWay.remove(0).run();
-      check();
-    }
-    return any;
-  }
-
   private void check() {
-    Set<String> held = new HashSet<>();
-    for (Caller caller : callers) {
-      Hold hold = caller.hold;
-      String name = hold.demand.name;
-      if (!caller.table.isHeld(hold)) {
-        continue;
-      }
-      if (!held.add(name)) {
-        throw new AssertionError("two holders of " + name);
-      }
-      if (seenHeld.add(hold)) {
-        assertThat(hold.token()).as("token").isGreaterThan(highestToken.getOrDefault(name, 0L));
-        highestToken.put(name, hold.token());
-      }
-    }
+    checker.check(callers);
+    errands.removeIf(
+        errand -> {
+          Errand.Answer answer = errand.answer.getNow(null);
+          if (answer != null && answer.failure() == null) {
+            checker.issued((long) answer.data().getDouble(), (long) answer.data().getDouble());
+          }
+          return answer != null;
+        });
   }
 
   private <T> T pick(List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
-  }
-
-  @Override
-  public void wake() {}
-
-  @Override
-  public void lost(Runnable told) {
-    underWay.add(told);
   }
 }

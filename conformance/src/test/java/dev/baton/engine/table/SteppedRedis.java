@@ -3,27 +3,34 @@ package dev.baton.engine.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.engine.lane.Call;
+import dev.baton.engine.lane.Slots;
+import dev.baton.redis.Address;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 
 /**
  * The table's own script on a real Redis, one call at a time. Only its edges are rerouted: it reads
- * the time that the test gives it, and returns what it would have published.
+ * the time and the identity that the test gives it, and returns what it would have published.
  */
 final class SteppedRedis {
-  private static final String KEY = "test:{0}:locks";
+  static final String NAMESPACE = "test";
+  static final int SHARDS = 2;
 
   private static final String BEFORE =
       """
-      local micros, published, real = tonumber(table.remove(ARGV)), {}, redis
+      local micros, info, published, real = tonumber(table.remove(ARGV)), table.remove(ARGV), {}, redis
       local redis = {
         error_reply = real.error_reply,
         call = function(command, ...)
           if command == 'TIME' then return { 0, micros } end
+          if command == 'INFO' then return info end
           return real.call(command, ...)
         end,
         pcall = function(command, ...)
@@ -37,12 +44,7 @@ final class SteppedRedis {
 
   private final Jedis jedis;
   private final byte[] sha;
-
-  /** Whether calls arrive as they do after ASK. */
-  boolean importing;
-
-  private int restarts;
-  private byte[] snapshot;
+  private int starts;
 
   SteppedRedis(Jedis jedis) throws IOException {
     this.jedis = jedis;
@@ -55,38 +57,85 @@ final class SteppedRedis {
     sha = jedis.scriptLoad((source + AFTER).getBytes(UTF_8));
   }
 
-  byte[] run(Call call, long nowNanos, BiConsumer<String, byte[]> publish) {
-    List<byte[]> words = new ArrayList<>(call.words());
-    String id = "%040d".formatted(restarts);
-    String identity = "role:master run_id:%s master_replid:%s master_replid2:%040d";
-    words.add(((importing ? ">" : "") + identity.formatted(id, id, 0)).getBytes(UTF_8));
-    words.add(Long.toString(1_800_000_000_000_000L + nowNanos / 1000).getBytes(UTF_8));
-    List<?> reply = (List<?>) jedis.evalsha(sha, 1, words.toArray(byte[][]::new));
-    for (int i = 1; i < reply.size(); i += 2) {
-      publish.accept(new String((byte[]) reply.get(i), UTF_8), (byte[]) reply.get(i + 1));
+  /** Removes every server's data. */
+  void clear() {
+    jedis.flushAll();
+  }
+
+  /** One server: its tables, its identity and its wall clock. */
+  final class Server {
+    final Address address = new Address("server", ++starts);
+    private int runId = starts;
+    private Map<String, byte[]> snapshot = Map.of();
+
+    /** Whether calls arrive as they do after ASK. */
+    boolean importing;
+
+    boolean hasReplica;
+    long clockAheadNanos;
+
+    byte[] run(Call call, long nowNanos, BiConsumer<String, byte[]> publish) {
+      List<byte[]> words = new ArrayList<>(call.words());
+      words.set(0, (address + new String(words.get(0), UTF_8)).getBytes(UTF_8));
+      words.add((importing ? ">0:" : "0:").getBytes(UTF_8));
+      String info = "role:master connected_slaves:%d run_id:%d master_replid:%d master_replid2:0";
+      words.add(info.formatted(hasReplica ? 1 : 0, runId, runId).getBytes(UTF_8));
+      long micros = 1_800_000_000_000_000L + (nowNanos + clockAheadNanos) / 1000;
+      words.add(Long.toString(micros).getBytes(UTF_8));
+      List<?> reply = (List<?>) jedis.evalsha(sha, 1, words.toArray(byte[][]::new));
+      for (int i = 1; i < reply.size(); i += 2) {
+        publish.accept(new String((byte[]) reply.get(i), UTF_8), (byte[]) reply.get(i + 1));
+      }
+      return (byte[]) reply.get(0);
     }
-    return (byte[]) reply.get(0);
-  }
 
-  void flush() {
-    jedis.del(KEY);
-  }
+    void flush() {
+      tables().forEach(table -> jedis.del(address + table));
+    }
 
-  void takeSnapshot() {
-    snapshot = jedis.dump(KEY);
-  }
+    void takeSnapshot() {
+      snapshot = new HashMap<>();
+      tables().forEach(table -> snapshot.put(table, jedis.dump(address + table)));
+    }
 
-  /** Comes back under a new identity, with the table as it was at the last snapshot. */
-  void restartFromSnapshot() {
-    restarts++;
-    flush();
-    if (snapshot != null) {
-      jedis.restore(KEY, 0, snapshot);
+    /** Puts the last snapshot back, under the same identity. */
+    void restoreSnapshot() {
+      flush();
+      snapshot.forEach(
+          (table, copy) -> {
+            if (copy != null) {
+              jedis.restore(address + table, 0, copy);
+            }
+          });
+    }
+
+    void restartFromSnapshot() {
+      runId = ++starts;
+      restoreSnapshot();
+    }
+
+    /** A replica that has seen nothing since the last snapshot. This server lives on. */
+    Server promoteReplica() {
+      Server successor = new Server();
+      successor.snapshot = snapshot;
+      successor.hasReplica = true;
+      successor.clockAheadNanos = clockAheadNanos;
+      successor.restoreSnapshot();
+      return successor;
+    }
+
+    /** The fields of locks, holders and waiters. */
+    List<String> entries() {
+      return tables().stream()
+          .flatMap(table -> jedis.hkeys(address + table).stream())
+          .filter(field -> field.matches("(?s)(?!header$)[xrsejlihw].*"))
+          .toList();
     }
   }
 
-  /** The fields of locks and waiters. */
-  List<String> entries() {
-    return jedis.hkeys(KEY).stream().filter(field -> field.matches("(?s)[xw].*")).toList();
+  private static List<String> tables() {
+    return IntStream.range(0, SHARDS)
+        .mapToObj(shard -> new String(Slots.tableKey(NAMESPACE, shard), UTF_8))
+        .toList();
   }
 }

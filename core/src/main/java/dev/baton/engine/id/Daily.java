@@ -51,7 +51,7 @@ final class Daily implements DailyNumbers {
   }
 
   private synchronized Day today() {
-    Instant now = Instant.ofEpochMilli(shard.table.redisMillis(System.nanoTime()));
+    Instant now = Instant.ofEpochMilli(shard.table.wallMillis(System.nanoTime()));
     LocalDate date = LocalDate.ofInstant(now, zone);
     if (latest == null || date.isAfter(latest.date)) {
       CounterSupply numbers =

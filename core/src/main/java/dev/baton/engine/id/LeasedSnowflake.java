@@ -7,6 +7,7 @@ import dev.baton.engine.Timing;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Errand;
+import dev.baton.engine.table.Hold;
 import dev.baton.engine.table.Shard;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A Snowflake whose worker number is a lock, and whose time is Redis's.
  *
  * I1. An ID is returned only if the lease was still held after its time was read.
- * I2. That time is never ahead of Redis, and a worker number passes on at least one margin after its
- *     holder stopped. So the next holder's times are all later.
+ * I2. Every batch tells the table that time, and a number passes on only by a later batch of its
+ *     holder, or once a lease is proven to have passed. So the next grant's stamp is later than any
+ *     time used, and its holder starts after that stamp.
  */
 final class LeasedSnowflake implements Snowflake {
   /** In a larger pool, this many taken numbers in a row count as a full one. */
@@ -115,8 +117,8 @@ final class LeasedSnowflake implements Snowflake {
       if (lease.isPresent()) {
         // Starting after this millisecond also keeps IDs rising across a change of number.
         Tenancy lost = tenancy;
-        long used =
-            Math.max(redisMillis.getAsLong(), lost == null ? 0 : lost.worker.latestMillis());
+        long granted = Math.max(redisMillis.getAsLong(), Hold.stampOf(lease.get().token()) / 1000);
+        long used = Math.max(granted, lost == null ? 0 : lost.worker.latestMillis());
         return Optional.of(new Tenancy(lease.get(), new Worker(layout, number, redisMillis, used)));
       }
     }

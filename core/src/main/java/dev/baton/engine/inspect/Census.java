@@ -41,7 +41,7 @@ public final class Census {
         ByteBuffer page =
             questions.ask(shard, 'P', (cursor + '\0').getBytes(UTF_8), glob.forRedis());
         cursor = Questions.text(piece(page));
-        found.putAll(read(page, roster, glob::matches));
+        found.putAll(complete(read(shard, page, glob::matches), roster));
         if (found.size() >= limit) {
           return found.values().stream().limit(limit).toList();
         }
@@ -51,28 +51,35 @@ public final class Census {
   }
 
   List<LockInfo> locksNamed(String name) {
+    Map<ByteBuffer, Entry> entries = entriesNamed(name);
+    return List.copyOf(complete(entries, new Roster(questions, shardOf(name))).values());
+  }
+
+  Map<ByteBuffer, Entry> entriesNamed(String name) {
     byte[] bytes = Inputs.name("name", name);
     int shard = shardOf(name);
-    ByteBuffer answer = questions.ask(shard, 'N', bytes);
-    return List.copyOf(read(answer, new Roster(questions, shard), any -> true).values());
+    return read(shard, questions.ask(shard, 'N', bytes), any -> true);
   }
 
   int shardOf(String name) {
     return Slots.shardOf(name.hashCode(), questions.shards());
   }
 
-  private static Map<ByteBuffer, LockInfo> read(
-      ByteBuffer answer, Roster roster, Predicate<String> wanted) {
+  private Map<ByteBuffer, Entry> read(int shard, ByteBuffer answer, Predicate<String> wanted) {
     Map<ByteBuffer, Entry> entries = new LinkedHashMap<>();
-    Set<Long> members = new HashSet<>();
     while (answer.hasRemaining()) {
       ByteBuffer field = piece(answer);
-      Entry entry = Entry.read(field.duplicate(), answer);
+      Entry entry = Entry.read(field.duplicate(), answer, from -> questions.ask(shard, 'H', from));
       if (wanted.test(entry.name())) {
         entries.put(field, entry);
-        entry.addMembersTo(members);
       }
     }
+    return entries;
+  }
+
+  private static Map<ByteBuffer, LockInfo> complete(Map<ByteBuffer, Entry> entries, Roster roster) {
+    Set<Long> members = new HashSet<>();
+    entries.values().forEach(entry -> entry.addMembersTo(members));
     roster.fetch(members);
     Map<ByteBuffer, LockInfo> locks = new LinkedHashMap<>();
     entries.forEach((field, entry) -> locks.put(field, entry.complete(roster)));

@@ -10,31 +10,54 @@ import dev.baton.observe.LockKind;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Function;
 
 /** One lock as Redis has it: places, before their members say who stands behind them. */
 record Entry(LockKind kind, String name, List<Grant> grants, int places, List<Long> queue) {
-  record Grant(long member, long token, Duration age, boolean shared) {}
+  record Grant(long member, long request, long token, Duration age, boolean shared) {}
 
-  /** Reads what follows {@code field} in an answer. */
-  static Entry read(ByteBuffer field, ByteBuffer answer) {
+  /**
+   * Reads what follows {@code field} in an answer.
+   *
+   * @param holdersFrom asks for a member's holders, from the one with this ticket on
+   */
+  static Entry read(ByteBuffer field, ByteBuffer answer, Function<byte[], ByteBuffer> holdersFrom) {
     LockKind kind = Demand.Kind.withLetter(field.get()).shown;
     if (kind == LockKind.SNOWFLAKE) {
       field.limit(field.limit() - Integer.BYTES); // The worker number.
     }
     int places = answer.getInt();
+    int capacity = answer.getInt();
     List<Grant> grants = new ArrayList<>(1);
-    for (ByteBuffer held = piece(answer); held.hasRemaining(); ) {
-      long member = held.getLong();
-      long token = Hold.firstToken((long) held.getDouble());
-      grants.add(new Grant(member, token, Questions.duration(held), held.get() == 1));
+    Queue<ByteBuffer> pages = new ArrayDeque<>(List.of(piece(answer)));
+    for (ByteBuffer held; (held = pages.poll()) != null; ) {
+      while (held.hasRemaining()) {
+        long member = held.getLong();
+        long request = held.getLong();
+        boolean shared = held.getInt() < capacity;
+        long token = Hold.firstToken((long) held.getDouble());
+        grants.add(new Grant(member, request, token, Questions.duration(held), shared));
+        long leftOut = held.getLong();
+        if (leftOut != 0) {
+          pages.add(holdersFrom.apply(ticket(member, leftOut)));
+        }
+      }
     }
+    grants.sort(Comparator.comparingLong(Grant::token));
     return new Entry(
         kind, Questions.text(field), grants, places, Questions.identities(piece(answer)));
+  }
+
+  static byte[] ticket(long member, long request) {
+    return ByteBuffer.allocate(2 * Long.BYTES).putLong(member).putLong(request).array();
   }
 
   void addMembersTo(Set<Long> members) {

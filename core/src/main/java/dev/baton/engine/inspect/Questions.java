@@ -22,15 +22,17 @@ import java.util.stream.Stream;
 final class Questions {
   private static final Script SCRIPT =
       new Script(
-          Questions.class,
-          List.of(
-              "/dev/baton/engine/table/rights.lua",
-              "/dev/baton/engine/table/store.lua",
-              "/dev/baton/engine/table/header.lua",
-              "visitor.lua",
-              "/dev/baton/engine/table/members.lua",
-              "/dev/baton/engine/table/queue.lua",
-              "inspect.lua"));
+              Questions.class,
+              List.of(
+                  "/dev/baton/engine/table/rights.lua",
+                  "/dev/baton/engine/table/store.lua",
+                  "/dev/baton/engine/table/header.lua",
+                  "/dev/baton/engine/table/history.lua",
+                  "visitor.lua",
+                  "/dev/baton/engine/table/members.lua",
+                  "/dev/baton/engine/table/holders.lua",
+                  "inspect.lua"))
+          .checkingTheServer();
 
   private final Router router;
   private final String namespace;

@@ -1,6 +1,5 @@
 package dev.baton.engine.inspect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
@@ -74,8 +73,11 @@ final class Revocation {
   }
 
   private void send(long handOvers) {
-    ByteBuffer hold = ByteBuffer.allocate(2 * Double.BYTES);
-    hold.putDouble((double) Hold.stampOf(token)).putDouble((double) handOvers);
-    census.questions.ask(census.shardOf(name), 'V', hold.array(), name.getBytes(UTF_8));
+    byte[] details = ByteBuffer.allocate(Double.BYTES).putDouble((double) handOvers).array();
+    census.entriesNamed(name).values().stream()
+        .flatMap(entry -> entry.grants().stream())
+        .filter(grant -> Hold.stampOf(grant.token()) == Hold.stampOf(token))
+        .map(grant -> Entry.ticket(grant.member(), grant.request()))
+        .forEach(ticket -> census.questions.ask(census.shardOf(name), 'V', ticket, details));
   }
 }

@@ -37,7 +37,6 @@ final class Survey {
   private static final Duration TIMEOUT = Duration.ofSeconds(1);
   private static final int PINGS = 5;
   private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d+),state=online.*");
-  private static final Pattern DENIED = Pattern.compile("NOPERM|nknown command");
 
   private final Connector connector;
   private final Router router;
@@ -152,7 +151,7 @@ final class Survey {
   }
 
   private void note(String command, ErrorReply error) {
-    if (DENIED.matcher(error.text()).find()) {
+    if (Failures.isDenial(error)) {
       denied.add(command);
     }
   }

@@ -15,6 +15,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param voters where they are
  * @param others who else could be asked for news of them
  * @param primaries the node that it names for each shard
+ * @param claim on a Cluster with one primary, who that is
+ * @param nodeIds on such a Cluster, every node that it knows
  */
 record Ballot(
     @Nullable String voter,
@@ -33,7 +37,11 @@ record Ballot(
     long reign,
     Set<Address> voters,
     Set<Address> others,
-    Map<Integer, Address> primaries) {
+    Map<Integer, Address> primaries,
+    SolePrimary.@Nullable Claim claim,
+    Set<String> nodeIds) {
+
+  private static final Pattern NODE_ADDRESS = Pattern.compile("([^@]*):([1-9]\\d*)@.*");
 
   /** Ballots add up only if they share this: the same failover, or the same list of voters. */
   Object view() {
@@ -58,7 +66,7 @@ record Ballot(
     long reign =
         Long.parseLong(field(ask(sentinel, timeout, "SENTINEL", "MASTER", master), "config-epoch"));
     String id = text(ask(sentinel, timeout, "SENTINEL", "MYID"));
-    return new Ballot(id, peers.size() + 1, reign, peers, Set.of(), primaries);
+    return new Ballot(id, peers.size() + 1, reign, peers, Set.of(), primaries, null, Set.of());
   }
 
   /** Every primary with slots votes, as in the Cluster's own elections. */
@@ -66,6 +74,7 @@ record Ballot(
       throws IOException {
     Set<Address> voters = new HashSet<>();
     Set<Address> replicas = new HashSet<>();
+    Set<String> nodeIds = new HashSet<>();
     Map<Integer, Address> primaries = new HashMap<>();
     for (Object each : list(ask(connection, timeout, "CLUSTER", "SLOTS"))) {
       List<?> range = list(each); // first slot, last slot, the primary, its replicas
@@ -75,6 +84,7 @@ record Ballot(
               .map(Commands::list)
               .map(parts -> seenFrom(node, parts.get(0), parts.get(1)))
               .toList();
+      range.stream().skip(2).forEach(parts -> nodeIds.add(text(list(parts).get(2))));
       voters.add(nodes.get(0));
       replicas.addAll(nodes.subList(1, nodes.size()));
       for (int shard = 0; shard < Slots.SHARDS; shard++) {
@@ -85,7 +95,21 @@ record Ballot(
       }
     }
     String voter = voters.contains(node) ? node.toString() : null;
-    return new Ballot(voter, voters.size(), Beat.NO_REIGN, voters, replicas, primaries);
+    SolePrimary.Claim claim = null;
+    if (voters.size() == 1) {
+      // Only this lists epochs, and a replica that its primary has lost touch with.
+      for (String line : text(ask(connection, timeout, "CLUSTER", "NODES")).lines().toList()) {
+        String[] words = line.split(" ", -1); // id, ip:port@bus, flags, ..., epoch, link, slots
+        Matcher at = NODE_ADDRESS.matcher(words[1]);
+        if (words.length > 8 && !words[8].startsWith("[")) {
+          claim = new SolePrimary.Claim(words[0], Long.parseLong(words[6]));
+        } else if (nodeIds.add(words[0]) && at.matches()) {
+          replicas.add(seenFrom(node, at.group(1), at.group(2)));
+        }
+      }
+    }
+    return new Ballot(
+        voter, voters.size(), Beat.NO_REIGN, voters, replicas, primaries, claim, nodeIds);
   }
 
   /** A Cluster leaves the host out where it is the one that the client already uses. */

@@ -13,6 +13,9 @@ public interface Beat {
 
   Address node();
 
+  /** If not, it has counted already, and the witness only looks whether the endpoint has moved. */
+  boolean needsWitness();
+
   /** A call that writes to the table. Only the server that answered this beat replies "k". */
   Call probe();
 
@@ -22,7 +25,4 @@ public interface Beat {
    * @param reign tells one spell as the primary from another, where the witness can
    */
   void confirm(long reign);
-
-  /** Asks for a new heartbeat, perhaps to another node, if this one has not counted. */
-  void retryUnlessConfirmed();
 }

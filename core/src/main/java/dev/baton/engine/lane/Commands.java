@@ -27,8 +27,12 @@ public final class Commands {
   /** The fields of INFO's default sections. */
   public static Map<String, String> info(Connection connection, Duration timeout)
       throws IOException {
+    return fields(ask(connection, timeout, "INFO", "default"));
+  }
+
+  static Map<String, String> fields(@Nullable Object info) {
     Map<String, String> fields = new HashMap<>();
-    text(ask(connection, timeout, "INFO", "default"))
+    text(info)
         .lines()
         .map(line -> line.split(":", 2))
         .filter(pair -> pair.length == 2)

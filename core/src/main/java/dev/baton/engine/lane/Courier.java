@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -54,7 +54,8 @@ public final class Courier implements Source {
   private boolean grewLarge;
   private boolean closed;
   private volatile boolean down;
-  private final AtomicBoolean probing = new AtomicBoolean();
+  private final AtomicLong probedNanos = new AtomicLong(System.nanoTime());
+  private volatile @Nullable Parcel probe;
 
   /** While a slot is on the move, Redis takes only calls with one key. */
   private long oneByOneUntilNanos = System.nanoTime();
@@ -136,15 +137,22 @@ public final class Courier implements Source {
    * sample} is kept on its way, to find out when it does.
    */
   public boolean isDown(Parcel sample) {
-    if (down && probing.compareAndSet(false, true)) {
-      Parcel probe = new Parcel(sample.key, sample.operation, true);
-      var unused =
-          probe.answer.whenComplete(
-              (answer, failure) -> {
-                down = false;
-                probing.set(false);
-              });
-      send(probe, Effort.POST, false);
+    if (!down) {
+      return false;
+    }
+    Parcel last = probe;
+    long probed = probedNanos.get();
+    long now = System.nanoTime();
+    // An error may have lost the last one, so it does not stand in the way for ever.
+    boolean due = last == null || last.answer.isDone() || now - probed > SECONDS.toNanos(1);
+    if (due && probedNanos.compareAndSet(probed, now)) {
+      Parcel next = new Parcel(sample.key, sample.operation, true);
+      var unused = next.answer.whenComplete((answer, failure) -> down = next.answer.isCancelled());
+      probe = next;
+      if (last != null) {
+        last.answer.cancel(false);
+      }
+      send(next, Effort.POST, false);
     }
     return down;
   }

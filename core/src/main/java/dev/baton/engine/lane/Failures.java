@@ -2,6 +2,7 @@ package dev.baton.engine.lane;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.UnsafeServerException;
 import dev.baton.redis.Address;
 import dev.baton.redis.ErrorReply;
 import dev.baton.text.Words;
@@ -34,6 +35,11 @@ public final class Failures {
           redis + " did not answer (" + rootCause(failure) + ")", failure);
     }
     String text = Words.plain(reply.text());
+    int unsafe = text.indexOf("BATON UNSAFE ");
+    if (unsafe >= 0) {
+      return new UnsafeServerException(
+          redis + ": " + text.substring(unsafe + "BATON UNSAFE ".length()));
+    }
     int own = text.indexOf("BATON ");
     if (own >= 0) {
       return new BatonException(redis + ": " + text.substring(own + "BATON ".length()));
@@ -48,6 +54,11 @@ public final class Failures {
       return new BatonException(redis + " denies a permission that Baton needs (" + text + ")");
     }
     return new BatonException(redis + " refused Baton (" + text + ")", failure);
+  }
+
+  /** Whether the user or the host does not allow the command at all. */
+  public static boolean isDenial(ErrorReply reply) {
+    return reply.text().matches("(?s).*(NOPERM|nknown command).*");
   }
 
   /** Whether the node has become a replica, so that its address should be dialled afresh. */

@@ -69,7 +69,7 @@ final class Inbox implements AutoCloseable {
           opened.listen(channels, () -> listening = true, this::hear);
         }
       } catch (IOException | RuntimeException | Error e) {
-        Threads.LOG.log(Level.DEBUG, "Baton has no subscription, and polls instead", e);
+        Threads.logSafely(Level.DEBUG, "Baton has no subscription, and polls instead", e);
         pauseNanos = e instanceof ErrorReply ? timing.leaseNanos() : pauseNanos;
       }
       subscription = null;
@@ -89,9 +89,9 @@ final class Inbox implements AutoCloseable {
 
   void tick(long now) {
     Subscription current = subscription;
-    if (current != null && now - heardNanos > timing.trustNanos()) {
-      subscription = null;
+    if (current != null && now - heardNanos > timing.heartbeatNanos() * 8 / 3) {
       threads.internal(current::close);
+      subscription = null;
     }
   }
 

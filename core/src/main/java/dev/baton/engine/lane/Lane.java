@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * I1. One thread writes at a time, and one reads; flights are read in the order written.
  * I2. A caller writes and reads one flight at most. The lane's thread does the rest, and dials.
  * I3. Every call taken from a source is ended, once.
- *     That holds even if a carrying thread runs out of stack or heap.
+ *     If a thread runs out of stack or heap, a call may go unended, but the connection is given up
+ *     before anything else is allocated. So no reply ever goes to the wrong call.
  * I4. No I/O happens, and no source is called, inside the monitor.
  */
 final class Lane implements AutoCloseable {
@@ -44,11 +45,13 @@ final class Lane implements AutoCloseable {
 
   private record Flight(List<Route> routes, List<Call> calls, long wroteNanos) {}
 
+  private static final Flight NO_FLIGHT = new Flight(List.of(), List.of(), 0);
+
   /** The state of one connection, so that a thread still busy with a dead one harms no other. */
   private final class Pipe {
     final Link link;
     final Detour detour = new Detour(connector, replyTimeout);
-    final Queue<Flight> unread = new ArrayDeque<>();
+    final Queue<Flight> unread = new ArrayDeque<>(2 * MOST_FLIGHTS); // It never has to grow.
     boolean writing;
     boolean reading;
     long wroteNanos;
@@ -59,7 +62,7 @@ final class Lane implements AutoCloseable {
     /** How many callers have left their operation for the next flight. */
     int offers;
 
-    @Nullable BatonException broken;
+    @Nullable Throwable broken;
 
     Pipe(Link link) {
       this.link = link;
@@ -93,13 +96,15 @@ final class Lane implements AutoCloseable {
   private final Duration replyTimeout;
   private final Thread thread = Threads.daemon("lane", this::serve);
 
-  private List<Route> ready = new ArrayList<>();
+  private ArrayList<Route> ready = new ArrayList<>();
+  private volatile Address address;
   private @Nullable Pipe pipe;
   private boolean closed;
 
   /** Starts on {@code link}, if one is open already. */
   Lane(Address node, @Nullable Link link, Connector connector, Timing timing, Threads threads) {
     this.node = node;
+    this.address = node;
     this.connector = connector;
     this.threads = threads;
     this.replyTimeout = timing.replyTimeout();
@@ -108,6 +113,15 @@ final class Lane implements AutoCloseable {
 
   void start() {
     thread.start();
+  }
+
+  /** How the node's address is spelled when it is dialled: see {@link HostLookup}. */
+  Address address() {
+    return address;
+  }
+
+  void dialAs(Address spelled) {
+    address = spelled;
   }
 
   void offer(Route route, Effort effort) {
@@ -119,16 +133,19 @@ final class Lane implements AutoCloseable {
       if (closed) {
         return; // The router posts every route again when it changes a lane.
       }
-      if (!route.queued.get() && route.queued.compareAndSet(false, true)) {
-        ready.add(route);
+      if (!route.queued.get()) {
+        ready.ensureCapacity(ready.size() + 1); // So that the mark is never set in vain.
+        if (route.queued.compareAndSet(false, true)) {
+          ready.add(route);
+        }
       }
       pipe = this.pipe;
       long now = System.nanoTime();
       if (pipe != null && effort != Effort.POST && pipe.hasRoom(now)) {
         carry = effort == Effort.CARRY && pipe.isIdle();
         near = pipe.isShort;
-        pipe.reading |= carry;
         routes = startWriting(pipe, now);
+        pipe.reading |= carry;
       } else if (pipe != null && (pipe.reading || pipe.writing)) {
         pipe.offers++;
         return; // Whoever is at work looks at the queue when done.
@@ -158,60 +175,72 @@ final class Lane implements AutoCloseable {
   }
 
   private void serve() {
-    while (true) {
-      Pipe pipe;
-      List<Route> routes = null;
-      boolean dial = false;
-      boolean read = false;
-      synchronized (this) {
-        if (closed) {
-          return;
-        }
-        pipe = this.pipe;
-        long now = System.nanoTime();
-        if (pipe == null) {
-          dial = !ready.isEmpty();
-        } else if (!ready.isEmpty() && pipe.hasRoom(now)) {
-          routes = startWriting(pipe, now);
-        } else if (!pipe.reading && !pipe.unread.isEmpty()) {
-          read = true;
-          pipe.reading = true;
-        }
-      }
-      if (dial) {
-        dial();
-      } else if (pipe != null && routes != null) {
-        write(pipe, routes);
-      } else if (pipe != null && read) {
-        read(pipe);
-      } else {
-        LockSupport.park(this);
+    for (boolean open = true; open; ) {
+      try {
+        open = work();
+      } catch (Throwable e) {
+        LockSupport.parkNanos(this, Timing.TICK_NANOS); // Failing to handle a failure: a full heap.
       }
     }
   }
 
+  /** Does one thing, or waits for one to do. Returns false once the lane is closed. */
+  private boolean work() {
+    Pipe pipe;
+    List<Route> routes = null;
+    boolean dial = false;
+    boolean read = false;
+    synchronized (this) {
+      if (closed) {
+        return false;
+      }
+      pipe = this.pipe;
+      long now = System.nanoTime();
+      if (pipe == null) {
+        dial = !ready.isEmpty();
+      } else if (!ready.isEmpty() && pipe.hasRoom(now)) {
+        routes = startWriting(pipe, now);
+      } else if (!pipe.reading && !pipe.unread.isEmpty()) {
+        read = true;
+        pipe.reading = true;
+      }
+    }
+    if (dial) {
+      dial();
+    } else if (pipe != null && routes != null) {
+      write(pipe, routes);
+    } else if (pipe != null && read) {
+      read(pipe);
+    } else {
+      LockSupport.park(this);
+    }
+    return true;
+  }
+
   private List<Route> startWriting(Pipe pipe, long now) {
+    List<Route> routes = takeReady();
     pipe.writing = true;
     pipe.wroteNanos = now;
     pipe.offers = 0;
-    return takeReady();
+    return routes;
   }
 
   private synchronized List<Route> takeReady() {
     List<Route> routes = ready;
     ready = new ArrayList<>(2);
-    for (Route route : routes) {
-      route.queued.set(false);
+    for (int i = 0; i < routes.size(); i++) {
+      routes.get(i).queued.set(false);
     }
     return routes;
   }
 
   /** Sends what the routes have. Returns whether work is left that nobody is about to do. */
   private boolean write(Pipe pipe, List<Route> routes) {
-    Flight flight =
-        new Flight(
-            new ArrayList<>(routes.size()), new ArrayList<>(routes.size()), System.nanoTime());
+    Flight flight = NO_FLIGHT;
     try {
+      flight =
+          new Flight(
+              new ArrayList<>(routes.size()), new ArrayList<>(routes.size()), System.nanoTime());
       for (Route route : routes) {
         Call call = route.source.next();
         if (call != null) {
@@ -225,9 +254,9 @@ final class Lane implements AutoCloseable {
         pipe.link.write(flight.calls);
       }
     } catch (IOException | RuntimeException | Error e) {
-      breakOff(pipe, Failures.explain(node, e));
+      breakOff(pipe, e);
     }
-    BatonException broken;
+    Throwable broken;
     synchronized (this) {
       pipe.writing = false;
       broken = pipe.broken;
@@ -252,7 +281,7 @@ final class Lane implements AutoCloseable {
       try {
         receive(pipe, flight.routes.get(i), flight.calls.get(i));
       } catch (IOException | RuntimeException | Error e) {
-        fail(flight, i, breakOff(pipe, Failures.explain(node, e)));
+        fail(flight, i, breakOff(pipe, e));
         break;
       }
     }
@@ -293,7 +322,7 @@ final class Lane implements AutoCloseable {
 
   private Object readOrFollow(Pipe pipe, Call call) throws IOException {
     try {
-      return pipe.link.read(replyTimeout);
+      return pipe.link.read(call, replyTimeout);
     } catch (ErrorReply error) {
       Address importer = Failures.askedTo(node, error);
       if (importer == null) {
@@ -306,7 +335,7 @@ final class Lane implements AutoCloseable {
   private void dial() {
     Link link;
     try {
-      link = Link.open(connector, node, Router.DIAL_TIMEOUT);
+      link = Link.open(connector, address, Router.DIAL_TIMEOUT);
     } catch (IOException | RuntimeException | Error e) {
       BatonException cause = Failures.explain(node, e);
       takeReady().forEach(route -> route.failed(cause));
@@ -322,7 +351,7 @@ final class Lane implements AutoCloseable {
   }
 
   /** Gives up a connection and the flights on it. Returns the first cause. */
-  private BatonException breakOff(Pipe dead, BatonException cause) {
+  private Throwable breakOff(Pipe dead, Throwable cause) {
     List<Flight> unread;
     synchronized (this) {
       if (dead.broken != null) {
@@ -340,7 +369,8 @@ final class Lane implements AutoCloseable {
     return cause;
   }
 
-  private static void fail(Flight flight, int from, BatonException cause) {
+  private void fail(Flight flight, int from, Throwable failure) {
+    BatonException cause = Failures.explain(node, failure);
     for (int i = from; i < flight.calls.size(); i++) {
       flight.routes.get(i).failed(cause);
       flight.calls.get(i).unanswered();
@@ -351,7 +381,7 @@ final class Lane implements AutoCloseable {
   synchronized void tick(long now) {
     Pipe pipe = this.pipe;
     if (pipe != null && pipe.writing && now - pipe.wroteNanos > replyTimeout.toNanos()) {
-      threads.internal(() -> breakOff(pipe, failure("it stopped reading")));
+      threads.internal(() -> breakOff(pipe, new IOException("it stopped reading")));
     }
   }
 
@@ -362,12 +392,8 @@ final class Lane implements AutoCloseable {
       open = pipe;
     }
     if (open != null) {
-      breakOff(open, failure("Baton has closed the connection"));
+      breakOff(open, new IOException("Baton has closed the connection"));
     }
-  }
-
-  private BatonException failure(String reason) {
-    return Failures.explain(node, new IOException(reason));
   }
 
   @Override
@@ -376,7 +402,8 @@ final class Lane implements AutoCloseable {
       closed = true;
     }
     redial();
-    BatonException cause = failure("it no longer serves this client");
+    BatonException cause =
+        Failures.explain(node, new IOException("it no longer serves this client"));
     takeReady().forEach(route -> route.failed(cause));
     LockSupport.unpark(thread);
   }

@@ -1,6 +1,7 @@
 package dev.baton.engine.lane;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.baton.redis.Address;
 import dev.baton.redis.Connection;
@@ -11,14 +12,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a primary, with what has been learned about the server at its far end. */
 final class Link implements AutoCloseable {
   private static final byte[] MGET = bytes("MGET");
+  private static final byte[][] INFO = {bytes("INFO"), bytes("default")};
   private static final byte[] EVAL = bytes("EVAL");
   private static final byte[] EVALSHA = bytes("EVALSHA");
   private static final String SCRIPTS_SEE_INFO =
@@ -32,13 +36,14 @@ final class Link implements AutoCloseable {
   private final Connection connection;
   private final Set<Script> cached = ConcurrentHashMap.newKeySet();
 
-  /**
-   * The last argument of every call. Empty, unless the server bars INFO in scripts: then it is the
-   * server's identity, as read when this link was opened. A ">" before it marks a call after ASK.
-   */
+  /** The server's identity when this link was opened, if scripts cannot read it; else empty. */
+  private final String identity;
+
+  /** The last argument of every call, which history.lua reads. */
   private final byte[] history;
 
-  private Link(Address node, Connection connection, Duration timeout) throws IOException {
+  private Link(Address node, Connection connection, OptionalInt database, Duration timeout)
+      throws IOException {
     this.node = node;
     this.connection = connection;
     Map<String, String> info = Commands.info(connection, timeout);
@@ -51,11 +56,50 @@ final class Link implements AutoCloseable {
     }
     tryRights(timeout);
     boolean barred = Long.valueOf(0).equals(ask(timeout, "EVAL", SCRIPTS_SEE_INFO, "0"));
-    String identity = "";
-    for (String name : List.of("role", "run_id", "master_replid", "master_replid2")) {
-      identity += name + ":" + info.getOrDefault(name, "") + "\r\n";
+    identity = barred ? identity(info) : "";
+    history =
+        bytes((database.isPresent() ? database.getAsInt() : database(timeout)) + ":" + identity);
+  }
+
+  private Link(Address node, Connection connection, Link earlier) {
+    this.node = node;
+    this.connection = connection;
+    this.cluster = earlier.cluster;
+    this.identity = earlier.identity;
+    this.history = earlier.history;
+  }
+
+  /** Dials again and asks nothing. A script that checks the server finds out if it is another. */
+  Link reopen(Connector connector, Address node, Duration timeout) throws IOException {
+    return new Link(node, connector.connect(node, timeout), this);
+  }
+
+  private static String identity(Map<String, String> info) {
+    return Stream.of("role", "run_id", "master_replid", "master_replid2")
+        .map(name -> name + ":" + info.getOrDefault(name, "") + "\r\n")
+        .collect(Collectors.joining());
+  }
+
+  /** For a client that does not disclose it. One that may not select any is on the first. */
+  private int database(Duration timeout) throws IOException {
+    if (cluster) {
+      return 0;
     }
-    history = bytes(barred ? identity : "");
+    try {
+      String client = Commands.text(ask(timeout, "CLIENT", "INFO"));
+      return Integer.parseInt(client.replaceFirst("(?s).*? db=(\\d+) .*", "$1"));
+    } catch (ErrorReply denied) {
+      try {
+        ask(timeout, "SELECT", "none");
+      } catch (ErrorReply error) {
+        if (Failures.isDenial(error)) {
+          return 0;
+        }
+      }
+      throw new ErrorReply(
+          "BATON this user lacks permission for CLIENT INFO, which tells Baton the database of the"
+              + " application's client. Grant it, or give Baton a URI");
+    }
   }
 
   /** Tries what would otherwise be denied only at a second call, or once a slot moves. */
@@ -75,8 +119,8 @@ final class Link implements AutoCloseable {
   static Link open(Connector connector, Address node, Duration timeout) throws IOException {
     Connection connection = connector.connect(node, timeout);
     try {
-      return new Link(node, connection, timeout);
-    } catch (IOException | RuntimeException e) {
+      return new Link(node, connection, connector.database(), timeout);
+    } catch (Throwable e) {
       connection.close();
       throw e;
     }
@@ -85,9 +129,22 @@ final class Link implements AutoCloseable {
   void write(List<Call> calls) throws IOException {
     List<byte[][]> commands = new ArrayList<>(calls.size());
     for (Call call : calls) {
-      commands.add(command(call, history));
+      add(call, history, commands);
     }
     connection.write(commands);
+  }
+
+  private void add(Call call, byte[] history, List<byte[][]> commands) {
+    commands.add(command(call, history));
+    if (isCheckedAfterwards(call)) {
+      commands.add(INFO);
+    }
+  }
+
+  /** A proxy can keep a connection open while the server behind it changes. */
+  private boolean isCheckedAfterwards(Call call) {
+    Script script = call.script();
+    return !identity.isEmpty() && script != null && script.checksTheServer;
   }
 
   boolean isReplyPending() {
@@ -95,25 +152,55 @@ final class Link implements AutoCloseable {
   }
 
   /** Reads the reply to the oldest call written. */
-  Object read(Duration timeout) throws IOException {
+  Object read(Call call, Duration timeout) throws IOException {
     try {
       Object reply = connection.read(timeout);
       if (reply instanceof byte[] || reply instanceof List) {
+        checkServer(call, timeout);
         return reply;
       }
       throw new IOException("a script's reply was not a string");
     } catch (ErrorReply error) {
       // Whatever the error, the script may not have been cached.
       cached.clear();
+      checkServer(call, timeout);
       throw error;
+    }
+  }
+
+  private void checkServer(Call call, Duration timeout) throws IOException {
+    try {
+      if (isCheckedAfterwards(call)
+          && !identity.equals(identity(Commands.fields(connection.read(timeout))))) {
+        throw new IOException("the connection now leads to another server");
+      }
+    } catch (ErrorReply error) {
+      throw new IOException("the server no longer says who it is: " + error.text());
+    }
+  }
+
+  /** Runs a call whose script another link has probably sent already. The link must be idle. */
+  Object call(Call call, Duration timeout) throws IOException {
+    cached.add(requireNonNull(call.script()));
+    try {
+      write(List.of(call));
+      return read(call, timeout);
+    } catch (ErrorReply error) {
+      if (!error.text().startsWith("NOSCRIPT")) {
+        throw error;
+      }
+      write(List.of(call));
+      return read(call, timeout);
     }
   }
 
   /** Runs a call on a node that is importing its key. The link must be idle. */
   Object callImporting(Call call, Duration timeout) throws IOException {
     ask(timeout, "ASKING");
-    connection.write(List.<byte[][]>of(command(call, bytes(">" + Commands.text(history)))));
-    return read(timeout);
+    List<byte[][]> commands = new ArrayList<>();
+    add(call, bytes(">" + Commands.text(history)), commands);
+    connection.write(commands);
+    return read(call, timeout);
   }
 
   @Nullable Object ask(Duration timeout, String... words) throws IOException {

@@ -9,6 +9,7 @@ import dev.baton.engine.Timing;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connector;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +38,7 @@ final class Quorum implements Witness {
   private final Timing timing;
   private final Threads threads;
   private final Map<Address, Voter> contacts = new ConcurrentHashMap<>();
+  private final SolePrimary solePrimary = new SolePrimary();
   private int sentinels;
   private long reign = Beat.NO_REIGN;
   private Duration dialTimeout = Router.FIRST_DIAL_TIMEOUT;
@@ -73,24 +75,37 @@ final class Quorum implements Witness {
       if (!closed && voter.busy.compareAndSet(false, true)) {
         outstanding++;
         Duration timeout = dialTimeout;
-        threads.internal(() -> collect(voter, timeout, box));
+        try {
+          threads.internal(() -> collect(voter, timeout, box));
+        } catch (Error e) {
+          voter.busy.set(false);
+          throw e;
+        }
       }
     }
     long deadlineNanos = System.nanoTime() + timing.replyTimeout().toNanos();
     Map<String, Ballot> cast = new HashMap<>();
+    List<Ballot> claims = new ArrayList<>();
     Map<Integer, Address> elected = Map.of();
     try {
       for (; outstanding > 0 && elected.size() < Slots.SHARDS; outstanding--) {
         Optional<Ballot> answer = box.poll(deadlineNanos - System.nanoTime(), NANOSECONDS);
         if (answer != null && answer.isPresent() && answer.get().voter() != null) {
-          cast.put(answer.get().voter(), answer.get());
-          elected = count(cast.values());
+          if (answer.get().claim() != null) {
+            claims.add(answer.get());
+          } else {
+            cast.put(answer.get().voter(), answer.get());
+            elected = count(cast.values());
+          }
         }
       }
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
+      return Map.of();
     }
-    return elected;
+    return cast.isEmpty()
+        ? solePrimary.elect(claims, ballotsOfTheLast(timing.leaseNanos()), contacts.keySet())
+        : elected;
   }
 
   private static void collect(Voter voter, Duration timeout, BlockingQueue<Optional<Ballot>> box) {
@@ -130,13 +145,15 @@ final class Quorum implements Witness {
         .toList();
   }
 
-  /** Keeps in touch with the seeds and the voters, and with everyone known while in doubt. */
+  /**
+   * Keeps in touch with the seeds and the voters, and with everyone known if they do not suffice.
+   */
   private void updateContacts() {
     Set<Address> wanted = new HashSet<>(connector.seeds());
     List<Ballot> known = ballotsOfTheLast(timing.leaseNanos());
     for (Ballot ballot : known.isEmpty() ? ballotsOfTheLast(Long.MAX_VALUE) : known) {
       wanted.addAll(ballot.voters());
-      wanted.addAll(undecided ? ballot.others() : Set.of());
+      wanted.addAll(undecided || ballot.claim() != null ? ballot.others() : Set.of());
     }
     wanted.forEach(address -> contacts.computeIfAbsent(address, a -> new Voter(a, connector)));
     contacts.forEach(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Backlog;
+import dev.baton.engine.Futures;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -27,9 +28,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which node serves each shard, and keeps a lane to it. Where there is a {@link Witness}, one
- * thread consults it after every heartbeat and every failure. That both finds a new primary and
- * confirms the present one.
+ * Knows which node serves each shard, and keeps a lane to it. One thread consults a {@link Witness}
+ * after heartbeats and failures. That both finds a new primary and confirms the present one.
  */
 public final class Router implements AutoCloseable {
   static final Duration DIAL_TIMEOUT = Duration.ofSeconds(1);
@@ -50,6 +50,7 @@ public final class Router implements AutoCloseable {
 
   private @Nullable Witness witness;
   private boolean cluster;
+  private boolean needsWitness = true;
   private volatile @Nullable BatonException doubt;
   private volatile boolean closed;
 
@@ -84,12 +85,10 @@ public final class Router implements AutoCloseable {
                 + " is not part of a Cluster, so give one host only;"
                 + " for Sentinels, use redis-sentinel://");
       }
-      witness =
-          replicas > 0 ? new Replicas(connector, link.node, replicas, timing, lane::redial) : null;
+      witness = new EndpointWitness(connector, lane, link, replicas, timing);
+      needsWitness = replicas > 0;
     }
-    if (witness != null) {
-      watcher.start();
-    }
+    watcher.start();
   }
 
   private Link dialFirstSeed() {
@@ -134,9 +133,16 @@ public final class Router implements AutoCloseable {
     return cluster ? Slots.SHARDS : 1;
   }
 
-  /** Whether a heartbeat counts only once its {@link Beat} is confirmed. */
-  public boolean hasWitness() {
-    return witness != null;
+  /**
+   * Whether a heartbeat counts only once it is confirmed, even if the table has seen no replica.
+   */
+  public boolean needsWitness() {
+    return needsWitness;
+  }
+
+  /** Says that a source has a {@link Beat} to be taken. */
+  public void consultWitness() {
+    LockSupport.unpark(watcher);
   }
 
   public Route route(int shard, Source source) {
@@ -185,27 +191,42 @@ public final class Router implements AutoCloseable {
   private void watch() {
     Witness witness = requireNonNull(this.witness);
     while (!closed) {
-      long now = System.nanoTime();
-      boolean troubled = routes.stream().anyMatch(route -> route.downNanos(now) > 0);
-      List<Beat> beats =
-          routes.stream().map(route -> route.source.takeBeat()).filter(Objects::nonNull).toList();
-      if (troubled || !beats.isEmpty()) {
-        try {
-          witness.examine(beats, this::assign);
-          doubt = null;
-        } catch (BatonException e) {
-          doubt = e;
-        } catch (RuntimeException | Error e) {
-          doubt = new RedisUnavailableException("could not ask who the primary is", e);
+      try {
+        if (consult(witness)) {
+          // Beats that come meanwhile share the next question.
+          Futures.pause(timing.pollNanos() / 4);
+          continue;
         }
-        beats.forEach(Beat::retryUnlessConfirmed);
-        closeUnusedLanes();
-        LockSupport.parkNanos(timing.pollNanos() / 4);
+      } catch (Throwable e) {
+        // A full heap. The heartbeats that were taken are sent again.
       }
-      LockSupport.parkNanos(Timing.TICK_NANOS / 2);
+      LockSupport.parkNanos(timing.pollNanos());
     }
     witness.close();
     lanes.values().forEach(Lane::close);
+  }
+
+  /** Returns whether there was anything to ask. */
+  private boolean consult(Witness witness) {
+    List<Beat> beats =
+        routes.stream().map(route -> route.source.takeBeat()).filter(Objects::nonNull).toList();
+    if (beats.isEmpty() && !isTroubled(System.nanoTime())) {
+      return false;
+    }
+    try {
+      witness.examine(beats, this::assign);
+      doubt = null;
+    } catch (BatonException e) {
+      doubt = e;
+    } catch (RuntimeException e) {
+      doubt = new RedisUnavailableException("could not ask who the primary is", e);
+    }
+    closeUnusedLanes();
+    return true;
+  }
+
+  private boolean isTroubled(long now) {
+    return routes.stream().anyMatch(route -> route.downNanos(now) > 0);
   }
 
   private void assign(Address node, int shard) {
@@ -218,8 +239,8 @@ public final class Router implements AutoCloseable {
 
   private Lane openLane(Address node, @Nullable Link link) {
     Lane lane = new Lane(node, link, connector, timing, threads);
-    lanes.put(node, lane);
     lane.start();
+    lanes.put(node, lane);
     return lane;
   }
 
@@ -233,6 +254,9 @@ public final class Router implements AutoCloseable {
   }
 
   public void tick(long now) {
+    if (isTroubled(now)) {
+      consultWitness();
+    }
     routes.forEach(Route::tick);
     lanes.values().forEach(lane -> lane.tick(now));
     sideLanes.values().forEach(lane -> lane.tick(now));

@@ -17,6 +17,9 @@ public final class Script {
   final byte[] source;
   final byte[] sha;
 
+  /** Whether its reply is true only of the server that its last argument describes. */
+  boolean checksTheServer;
+
   public Script(Class<?> beside, List<String> files) {
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
     for (String file : files) {
@@ -33,5 +36,10 @@ public final class Script {
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every JDK has SHA-1", e);
     }
+  }
+
+  public Script checkingTheServer() {
+    checksTheServer = true;
+    return this;
   }
 }

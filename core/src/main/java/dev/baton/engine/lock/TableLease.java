@@ -86,7 +86,10 @@ final class TableLease implements Lease, Hold.Listener {
   /** Called as the lease is handed to its caller. */
   Lease granted() {
     if (hold.demand.maxHoldNanos > 0) {
-      Future<?> timer = locks.threads.after(hold.endNanos() - System.nanoTime(), this::isHeld);
+      Future<?> timer =
+          locks.threads.after(
+              hold.endNanos() - System.nanoTime(),
+              () -> shard.table.lose(hold, LossReason.MAX_HOLD));
       synchronized (hold) {
         maxHoldTimer = timer;
       }
@@ -133,6 +136,7 @@ final class TableLease implements Lease, Hold.Listener {
   @Override
   public void ensureHeld() {
     if (!isHeld()) {
+      shard.table.lose(hold, LossReason.EXPIRED);
       throw hold.state() == State.LOST
           ? Complaints.lost(hold)
           : new IllegalStateException("the lease on " + hold.demand + " is closed");

@@ -20,14 +20,25 @@ final class Batch implements Call {
           "rights.lua",
           "store.lua",
           "header.lua",
+          "history.lua",
           "request.lua",
           "members.lua",
+          "join.lua",
           "renewal.lua",
           "alone.lua",
+          "holders.lua",
           "queue.lua",
           "errands.lua",
           "batch.lua");
-  private static final Script SCRIPT = new Script(Batch.class, FILES);
+  private static final Script SCRIPT = new Script(Batch.class, FILES).checkingTheServer();
+
+  /** The stored formats that this client can work in, which it tells every table that it joins. */
+  private static final byte OLDEST_FORMAT = 2;
+
+  private static final byte NEWEST_FORMAT = 2;
+
+  /** Operations on a busy lock cost more than most, and this many still take only a few ms. */
+  private static final int MAX_OPERATIONS = 128;
 
   enum Verb {
     JOIN('j'),
@@ -36,9 +47,7 @@ final class Batch implements Call {
     PROBE('p'),
     LEAVE('l'),
     /** Leaves with entries still in the table. */
-    QUIT('q'),
-    /** Leaves one margin from now; until then its entries stand. */
-    REST('r');
+    QUIT('q');
 
     final byte code;
 
@@ -47,13 +56,14 @@ final class Batch implements Call {
     }
 
     boolean leaves() {
-      return this == LEAVE || this == QUIT || this == REST;
+      return this == LEAVE || this == QUIT;
     }
   }
 
   enum Operation {
     ACQUIRE('a'),
     TRY('t'),
+    /** Takes a hold back in a recovery. At any time, says how long a limited hold has left. */
     CLAIM('c'),
     DROP('d');
 
@@ -65,10 +75,9 @@ final class Batch implements Call {
   }
 
   final Verb verb;
-  final long identity;
+  private final long number;
   final long sentNanos;
   final long reign;
-  final boolean beat;
 
   private final Table table;
   private final List<byte[]> words = new ArrayList<>();
@@ -80,43 +89,52 @@ final class Batch implements Call {
   Batch(
       Table table,
       Verb verb,
-      long identity,
       Session session,
       boolean beat,
       boolean echo,
+      byte[] readings,
       long now) {
     this.table = table;
     this.verb = verb;
-    this.identity = identity;
-    this.beat = beat;
+    this.number = ++session.lastBatch;
     this.reign = session.reign;
     this.sentNanos = now;
+    long tableMicros = session.clock.highestMicros(now);
     words.add(table.key);
     words.add(
-        ByteBuffer.allocate(44 + table.inbox.length)
+        ByteBuffer.allocate(53 + table.inbox.length + readings.length)
             .put(verb.code)
-            .putDouble((double) identity)
-            .putDouble((double) ++session.lastBatch)
+            .putDouble((double) session.latestIdentity)
+            .putDouble((double) number)
+            .putDouble((double) session.lastAnswered)
             .putDouble((double) session.mailRead)
-            .putDouble(table.needsWitness ? (double) session.witnessedMicros : -1)
+            .putDouble((double) tableMicros)
             .putDouble((double) reign)
             .put(flag(beat))
             .put(flag(echo))
+            .put(flag(session.confirmed))
             .put(table.inbox)
+            .put((byte) 0)
+            .put(readings)
             .array());
     if (verb == Verb.JOIN) {
       Timing timing = table.terms.timing();
+      long trustLeftNanos = session.trust.leftNanos(now);
       words.add(table.terms.who().label().getBytes(UTF_8));
       byte[] details = table.terms.who().details();
       words.add(
-          ByteBuffer.allocate(35 + details.length)
+          ByteBuffer.allocate(53 + details.length)
               .putDouble(micros(timing.leaseNanos()))
               .putDouble(micros(timing.expiryNanos()))
               .putDouble((double) session.longestLeaseMicros)
               .putDouble((double) session.highestStamp)
+              .putDouble((double) session.epoch)
+              .putDouble(trustLeftNanos > 0 ? (double) tableMicros + micros(trustLeftNanos) : 0)
               .put((byte) session.shards)
               .put(flag(session.shardsSettled))
               .put(flag(table.terms.skipRecovery()))
+              .put(OLDEST_FORMAT)
+              .put(NEWEST_FORMAT)
               .put(details)
               .array());
     }
@@ -124,19 +142,21 @@ final class Batch implements Call {
 
   void add(Operation operation, Place place) {
     Demand demand = place.demand;
+    boolean claims = operation == Operation.CLAIM;
+    long leftNanos = claims ? Math.max(0, place.endNanos - sentNanos) : demand.maxHoldNanos;
     // Redis lets a limited hold run one margin longer, so that its holder is told first.
-    double longestHold =
+    double limit =
         demand.maxHoldNanos == 0
             ? Double.POSITIVE_INFINITY
-            : micros(demand.maxHoldNanos + table.terms.timing().marginNanos());
+            : micros(leftNanos + table.terms.timing().marginNanos());
     byte[] details =
         ByteBuffer.allocate(33)
             .put(operation.code)
             .putLong(place.request)
             .putInt(demand.capacity)
             .putInt(demand.weight)
-            .putDouble(longestHold)
-            .putDouble((double) (operation == Operation.CLAIM ? place.stamp : place.beside))
+            .putDouble(limit)
+            .putDouble((double) (claims ? place.stamp : place.beside))
             .array();
     add(demand.field, details);
     places.add(place);
@@ -163,7 +183,7 @@ final class Batch implements Call {
   }
 
   boolean isFull() {
-    return places.size() + errands.size() >= Source.MOST_OPERATIONS || bytes >= Source.MOST_BYTES;
+    return places.size() + errands.size() >= MAX_OPERATIONS || bytes >= Source.MOST_BYTES;
   }
 
   boolean isEmpty() {
@@ -204,7 +224,13 @@ final class Batch implements Call {
     switch (reply[0]) {
       case 'u' -> table.exchange.unknown(this);
       case 's' -> table.exchange.unanswered(this); // A repeat, whose first reply was lost.
-      default -> table.exchange.answered(this, Reply.read(reply), node);
+      default -> {
+        Reply read = Reply.read(reply);
+        if (read.batch() != number) {
+          throw new IllegalStateException("the client passed on the reply to another command");
+        }
+        table.exchange.answered(this, read, node);
+      }
     }
   }
 

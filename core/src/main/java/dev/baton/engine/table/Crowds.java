@@ -42,6 +42,11 @@ final class Crowds {
     }
   }
 
+  void clear() {
+    lines = new LinkedHashSet<>();
+    asked = null;
+  }
+
   /** Call it when a report may not have arrived, or Redis has lost it. */
   void resend() {
     outdated = true;

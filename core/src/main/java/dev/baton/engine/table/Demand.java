@@ -115,11 +115,6 @@ public final class Demand {
     return kind == Kind.PERMITS ? weight : 0;
   }
 
-  /** Whether it is not released, but stays taken until a margin after its client has left. */
-  boolean rests() {
-    return kind == Kind.WORKER;
-  }
-
   @Override
   public String toString() {
     return kind.noun + " " + Words.quoted(name);

@@ -4,13 +4,12 @@ import dev.baton.BatonException;
 import dev.baton.engine.Backlog;
 import dev.baton.engine.table.Errand.Answer;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /**
  * The errands of one table, and the reminders that they leave. Like a hold's claim, each reminder
@@ -18,8 +17,12 @@ import java.util.function.Consumer;
  */
 final class Errands {
   private final Backlog backlog;
-  private final Consumer<Runnable> effects;
-  private final Deque<Errand> unsent = new ArrayDeque<>();
+  private final Effects effects;
+
+  // An errand enters one collection before it leaves the other, so that no error can lose it.
+  @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses its contents.
+  private final Deque<Errand> unsent = new LinkedList<>();
+
   private final Map<Long, Errand> sent = new HashMap<>();
   private final Map<ByteBuffer, Errand> remindersByField = new HashMap<>();
   private int remindersDue;
@@ -27,7 +30,7 @@ final class Errands {
   /** Counts down, so that it never meets the number of a place. */
   private long lastRequest;
 
-  Errands(Backlog backlog, Consumer<Runnable> effects) {
+  Errands(Backlog backlog, Effects effects) {
     this.backlog = backlog;
     this.effects = effects;
     backlog.include(unsent::size);
@@ -56,28 +59,30 @@ final class Errands {
 
   void fill(Batch batch, boolean open) {
     while (!batch.isFull() && hasMail(open)) {
+      sent.put(--lastRequest, unsent.getFirst());
       Errand errand = unsent.removeFirst();
-      sent.put(--lastRequest, errand);
       batch.add(lastRequest, errand);
     }
   }
 
   void resend(long request) {
-    Errand errand = sent.remove(request);
+    Errand errand = sent.get(request);
     if (errand != null && errand.isReminder) {
       unsent.addFirst(errand);
     } else if (errand != null) {
       unsent.addLast(errand);
     }
+    sent.remove(request);
   }
 
   /** Returns false if it was a reminder that came too late for the recovery. */
   boolean answered(long request, ByteBuffer data, long term, long now) {
-    Errand errand = sent.remove(request);
+    Errand errand = sent.get(request);
     if (errand == null) {
       return true;
     }
     if (errand.isReminder) {
+      sent.remove(request);
       remindersDue--;
       return data.get(0) == 1;
     }
@@ -86,7 +91,8 @@ final class Errands {
       reminder.isReminder = true;
       remindersByField.merge(ByteBuffer.wrap(reminder.field), reminder, Errands::higher);
     }
-    effects.accept(() -> errand.answer.complete(new Answer(data, term, now, null)));
+    effects.add(() -> errand.answer.complete(new Answer(data, term, now, null)));
+    sent.remove(request);
     return true;
   }
 
@@ -114,7 +120,7 @@ final class Errands {
 
   private boolean fail(Errand errand, BatonException cause) {
     if (!errand.isReminder) {
-      effects.accept(() -> errand.answer.complete(new Answer(ByteBuffer.allocate(0), 0, 0, cause)));
+      effects.add(() -> errand.answer.complete(new Answer(ByteBuffer.allocate(0), 0, 0, cause)));
     }
     return !errand.isReminder;
   }

@@ -1,5 +1,7 @@
 package dev.baton.engine.table;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.baton.BatonException;
 import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
@@ -8,15 +10,31 @@ import dev.baton.engine.lane.Source;
 import dev.baton.engine.table.Batch.Verb;
 import dev.baton.engine.table.Table.Phase;
 import dev.baton.redis.Address;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A table's batches: what goes into each, and what its outcome changes, as events of the table. */
+/*
+ * A table's batches: what goes into each, and what its outcome changes, as events of the table.
+ *
+ * I1. A batch has one outcome. If an error has swallowed that, it counts as unanswered after a while.
+ * I2. A reply counts only for the batch that it names, under the identity that sent it.
+ */
 final class Exchange implements Source {
+  private static final byte[] NO_READINGS = {};
+
+  /** Several times as long as a lane waits for a reply. */
+  private static final long FORGOTTEN_NANOS = SECONDS.toNanos(4);
+
   private final Table table;
   private final Session session;
   private final Ledger ledger;
   private final Errands errands;
   private final Pulse pulse;
+
+  /** The batches of the present identity that await their outcome, oldest first. */
+  private final List<Batch> outstanding = new ArrayList<>();
+
   private @Nullable Heartbeat unwitnessed;
 
   Exchange(Table table, Session session, Ledger ledger, Errands errands, Pulse pulse) {
@@ -30,22 +48,35 @@ final class Exchange implements Source {
   @Override
   public @Nullable Call next() {
     Batch[] taken = new Batch[1];
-    table.event(Effort.POST, now -> taken[0] = table.hasWork() ? takeBatch(now) : null);
+    table.event(
+        Effort.POST,
+        now -> {
+          taken[0] = table.hasWork() ? takeBatch(now) : null;
+          if (taken[0] != null) {
+            outstanding.add(taken[0]);
+          }
+        });
     return taken[0];
   }
 
   private @Nullable Batch takeBatch(long now) {
     if (session.identity == Session.NO_IDENTITY) {
       session.joining = true;
-      return new Batch(table, Verb.JOIN, session.identity, session, false, false, now);
+      return new Batch(table, Verb.JOIN, session, false, false, NO_READINGS, now);
     }
     if (table.phase == Phase.LEAVING) {
-      Verb verb = ledger.places.wayToLeave();
+      Verb verb = ledger.places.isEmpty() ? Verb.LEAVE : Verb.QUIT;
       table.phase = Phase.LEFT;
-      return new Batch(table, verb, session.identity, session, false, false, now);
+      return new Batch(table, verb, session, false, false, NO_READINGS, now);
     }
+    // Time passes for others only up to the last moment at which this node was known to be the
+    // primary. A deposed one would expire members who have moved on to its successor.
+    byte[] readings =
+        session.confirmed && pulse.takesReadings(now)
+            ? session.clock.readingsAt(session.needsWitness ? session.witnessedNanos : now)
+            : NO_READINGS;
     boolean beat = pulse.beatDue;
-    Batch batch = new Batch(table, Verb.BATCH, session.identity, session, beat, pulse.echoDue, now);
+    Batch batch = new Batch(table, Verb.BATCH, session, beat, pulse.echoDue, readings, now);
     pulse.beatDue = false;
     pulse.echoDue = false;
     ledger.places.fill(batch);
@@ -56,19 +87,24 @@ final class Exchange implements Source {
     return beat || !batch.isEmpty() ? batch : null;
   }
 
-  /** Whether the outcome of a batch still matters. */
-  private boolean isCurrent(Batch batch) {
-    if (batch.verb == Verb.JOIN) {
-      session.joining = false;
-    }
-    return batch.identity == session.identity;
+  /** Returns whether the outcome of the batch still matters. */
+  private boolean end(Batch batch) {
+    boolean matters = outstanding.remove(batch);
+    session.joining &= !matters;
+    return matters;
+  }
+
+  /** The identity is void. */
+  void forgetBatches() {
+    outstanding.clear();
+    session.joining = false;
   }
 
   void answered(Batch batch, Reply reply, Address node) {
     table.event(
         Effort.POST,
         now -> {
-          if (!isCurrent(batch)) {
+          if (!end(batch)) {
             return;
           }
           if (batch.verb.leaves()) {
@@ -78,27 +114,52 @@ final class Exchange implements Source {
           boolean newRound = reply.round() != session.round;
           session.heard(reply, batch.sentNanos, now);
           ledger.fitTurnsTo(session.roundTripNanos);
-          reply.notices().forEach(notice -> notice.deliver(session, ledger, errands, now));
+          for (Notice notice : reply.notices()) {
+            notice.deliver(session, ledger, errands, pulse, now);
+          }
+          session.mailFetchedNanos = batch.sentNanos;
           batch.forEach(ledger.places::confirm);
           if (newRound) {
+            pulse.readingsDue = true;
             ledger.places.askAgain();
           }
           if (ledger.places.allClaimed() && errands.allReminded()) {
-            Heartbeat heartbeat =
+            renewed(
                 new Heartbeat(
-                    table, session.identity, batch.reign, batch.sentNanos, reply.nowMicros(), node);
-            if (!table.needsWitness) {
-              trust(heartbeat, now);
-            } else if (batch.beat || !session.confirmed) {
-              unwitnessed = heartbeat;
-            }
+                    table,
+                    session.identity,
+                    batch.reign,
+                    batch.sentNanos,
+                    now,
+                    node,
+                    session.needsWitness,
+                    reply.overdue()),
+                now);
           }
         });
   }
 
+  private void renewed(Heartbeat heartbeat, long now) {
+    if (pulse.asksWitness(heartbeat, session.confirmed, now)) {
+      unwitnessed = heartbeat;
+      ledger.effects.add(table.witness);
+    }
+    if (!heartbeat.needsWitness()) {
+      trust(heartbeat, now);
+    }
+  }
+
   private void trust(Heartbeat heartbeat, long now) {
-    session.confirm(heartbeat, now);
-    if (session.confirmed) {
+    boolean isFirst = !session.confirmed;
+    if (session.confirm(heartbeat, table.trustLimitNanos(now), now)) {
+      if (isFirst || heartbeat.answeredNanos() - session.witnessedNanos > 0) {
+        session.witnessedNanos = heartbeat.answeredNanos();
+      }
+      pulse.renewalDue = false;
+      pulse.readingsDue |= isFirst;
+      // The next batch starts a recovery's clock, or proves what the table has been waiting for.
+      pulse.beatDue |=
+          isFirst ? session.recoveryLeftNanos > 0 : heartbeat.needsWitness() && heartbeat.overdue();
       ledger.places.startAsking();
     }
   }
@@ -112,9 +173,9 @@ final class Exchange implements Source {
     }
   }
 
-  Call probe(Heartbeat heartbeat) {
+  Call probe() {
     synchronized (table) {
-      return new Batch(table, Verb.PROBE, heartbeat.identity(), session, false, false, 0);
+      return new Batch(table, Verb.PROBE, session, false, false, NO_READINGS, table.now());
     }
   }
 
@@ -123,39 +184,43 @@ final class Exchange implements Source {
         Effort.POST,
         now -> {
           session.reign = reign;
-          if (heartbeat.reign() == reign) {
+          if (heartbeat.reign() != reign) {
+            pulse.beatDue = true;
+          } else if (heartbeat.needsWitness()) {
             trust(heartbeat, now);
           }
         });
-  }
-
-  void examined(Heartbeat heartbeat) {
-    table.event(
-        Effort.POST, now -> pulse.beatDue |= session.witnessedMicros < heartbeat.redisMicros());
   }
 
   void unknown(Batch batch) {
     table.event(
         Effort.POST,
         now -> {
-          if (isCurrent(batch)) {
+          if (end(batch)) {
             table.dropIdentity();
           }
         });
   }
 
   void unanswered(Batch batch) {
-    table.event(
-        Effort.POST,
-        now -> {
-          if (isCurrent(batch)) {
-            batch.forEach((operation, place) -> ledger.places.repost(place));
-            batch.errands.forEach(errands::resend);
-            ledger.crowds.resend();
-            pulse.beatDue = true;
-            table.phase = batch.verb.leaves() ? Phase.LEAVING : table.phase;
-          }
-        });
+    table.event(Effort.POST, now -> resend(batch));
+  }
+
+  private void resend(Batch batch) {
+    if (end(batch)) {
+      batch.forEach((operation, place) -> ledger.places.repost(place));
+      batch.errands.forEach(errands::resend);
+      ledger.crowds.resend();
+      pulse.beatDue = true;
+      table.phase = batch.verb.leaves() ? Phase.LEAVING : table.phase;
+    }
+  }
+
+  void resendForgotten(long now) {
+    Batch oldest = outstanding.isEmpty() ? null : outstanding.get(0);
+    if (oldest != null && now - oldest.sentNanos > FORGOTTEN_NANOS) {
+      resend(oldest);
+    }
   }
 
   @Override

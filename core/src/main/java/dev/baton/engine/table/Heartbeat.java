@@ -4,9 +4,20 @@ import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.redis.Address;
 
-/** An answered batch that has renewed everything this client holds in one table. */
+/**
+ * An answered batch that has renewed everything this client holds in one table.
+ *
+ * @param overdue whether the table awaited proof that something is over
+ */
 record Heartbeat(
-    Table table, long identity, long reign, long sentNanos, long redisMicros, Address node)
+    Table table,
+    long identity,
+    long reign,
+    long sentNanos,
+    long answeredNanos,
+    Address node,
+    boolean needsWitness,
+    boolean overdue)
     implements Beat {
   @Override
   public int shard() {
@@ -15,16 +26,11 @@ record Heartbeat(
 
   @Override
   public Call probe() {
-    return table.exchange.probe(this);
+    return table.exchange.probe();
   }
 
   @Override
   public void confirm(long witnessedReign) {
     table.exchange.witnessed(this, witnessedReign);
-  }
-
-  @Override
-  public void retryUnlessConfirmed() {
-    table.exchange.examined(this);
   }
 }

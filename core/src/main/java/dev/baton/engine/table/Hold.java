@@ -27,6 +27,9 @@ public final class Hold {
   long token;
   long sinceNanos;
 
+  /** The trust under which it was granted. */
+  Trust trust = Trust.NONE;
+
   /** When a demand with a longest hold ends. */
   long endNanos;
 
@@ -40,7 +43,17 @@ public final class Hold {
   @Nullable Hold ahead;
   @Nullable Hold behind;
 
-  /** Hears of a hold's changes, outside the table's monitor but perhaps on an I/O thread. */
+  // Its neighbours among the open holds.
+  @Nullable Hold older;
+  @Nullable Hold newer;
+
+  /** Whether its caller has gone, so that the next tick has to end it. */
+  boolean discarded;
+
+  /**
+   * Hears of a hold's changes, outside the table's monitor but perhaps on an I/O thread. A call
+   * that throws an {@link Error} is repeated.
+   */
   public interface Listener {
     /** The hold is no longer WAITING, or no longer CLOSING. */
     void wake();

@@ -8,10 +8,11 @@ import dev.baton.engine.Backlog;
 import dev.baton.engine.StandBy;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.lock.LossReason;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,27 +26,42 @@ import org.jspecify.annotations.Nullable;
  *     never reaches the next stamp's.
  * I4. A lost hold keeps its place until its holder has been told, and one that lingers until
  *     it has tidied up.
+ * I5. A hold leaves the open holds only once its listener is sure to be told, so reset() can end
+ *     them all after an error at any point.
  */
 final class Ledger {
   static final long TURN_NANOS = MILLISECONDS.toNanos(5);
   static final int TOKENS_PER_STAMP = 1024;
 
+  private static final Comparator<Place> BY_END =
+      (one, other) ->
+          one.endNanos == other.endNanos
+              ? Long.compare(one.request, other.request)
+              : Long.signum(one.endNanos - other.endNanos);
+
   final Places places = new Places(this::gone);
   final Crowds crowds = new Crowds();
+  final Effects effects = new Effects();
+  private final OpenHolds open = new OpenHolds();
+  private final Session session;
 
   private final String label;
   private final Backlog backlog;
   private final Consumer<Place> told;
   private Map<String, Line> sharedLines = new HashMap<>();
   private boolean grewLarge;
-  private @Nullable List<Runnable> effects;
+
+  /** Places whose hold has more than a lease to go until its limit, soonest first. */
+  private final NavigableSet<Place> longHolds = new TreeSet<>(BY_END);
+
   private int waiting;
   private long turnNanos = TURN_NANOS;
 
   /**
    * {@code told} is to pass the place of a lost hold to {@link Places#leave}, under the monitor.
    */
-  Ledger(String label, Backlog backlog, Consumer<Place> told) {
+  Ledger(Session session, String label, Backlog backlog, Consumer<Place> told) {
+    this.session = session;
     this.label = label;
     this.backlog = backlog;
     this.told = told;
@@ -54,6 +70,11 @@ final class Ledger {
 
   /** Joins the queue or, if {@code once}, takes the lock only if it is free. */
   void ask(Hold hold, boolean once, long now) {
+    open.add(hold);
+    enqueue(hold, once, now);
+  }
+
+  private void enqueue(Hold hold, boolean once, long now) {
     Demand demand = hold.demand;
     if (backlog.refuses(waiting) || places.litter() >= Backlog.MOST_CALLS) {
       end(hold, new Refusal.Failed(Backlog.refusal()));
@@ -85,13 +106,13 @@ final class Ledger {
   void askLast(Hold hold, long now) {
     if (hold.state == State.WAITING) {
       stepOut(hold);
-      ask(hold, true, now);
+      enqueue(hold, true, now);
     }
   }
 
   /** Ends a wait, unless it has ended already. */
   void refuse(Hold hold, Refusal refusal) {
-    if (hold.state == State.WAITING) {
+    if (hold.state == State.WAITING && hold.line != null) {
       stepOut(hold);
       end(hold, refusal);
     }
@@ -129,6 +150,10 @@ final class Ledger {
     place.state = Place.State.HELD;
     place.stamp = stamp;
     place.turnEndNanos = now + turnNanos;
+    place.endNanos = endNanos;
+    if (endNanos - now > session.timing.leaseNanos()) {
+      longHolds.add(place);
+    }
     requireNonNull(line.first).endNanos = endNanos;
     handOver(line, place, now);
   }
@@ -164,6 +189,7 @@ final class Ledger {
         && now - place.turnEndNanos < 0
         && place.handOvers + 1 < TOKENS_PER_STAMP) {
       hold.state = State.CLOSED;
+      open.remove(hold);
       place.handOvers++;
       handOver(line, place, now);
       if (line.first != null && now - hold.sinceNanos < StandBy.QUICK_NANOS) {
@@ -183,13 +209,18 @@ final class Ledger {
     }
     Line line = requireNonNull(hold.line);
     Place place = requireNonNull(line.place);
-    hold.line = null;
-    hold.loss = reason;
-    hold.state = State.LOST;
+    markLost(hold, reason, () -> told.accept(place));
     line.holder = null;
     place.line = null;
     rejoin(line, place.demand);
-    effect(() -> hold.listener.lost(() -> told.accept(place)));
+  }
+
+  private void markLost(Hold hold, LossReason reason, Runnable onceTold) {
+    effect(() -> hold.listener.lost(onceTold));
+    hold.line = null;
+    hold.loss = reason;
+    hold.state = State.LOST;
+    open.remove(hold);
   }
 
   void lose(@Nullable Place place, LossReason reason) {
@@ -219,6 +250,7 @@ final class Ledger {
     line.holder = next;
     next.token = Hold.firstToken(place.stamp) + place.handOvers;
     next.sinceNanos = now;
+    next.trust = session.trust;
     next.state = State.HELD;
     effect(next.listener::wake);
   }
@@ -245,32 +277,68 @@ final class Ledger {
   }
 
   private void end(Hold hold, Refusal refusal) {
+    effect(hold.listener::wake);
     hold.refusal = refusal;
     hold.state = State.REFUSED;
-    effect(hold.listener::wake);
+    open.remove(hold);
   }
 
   private void gone(Place place) {
-    Hold closer = place.closer;
-    if (closer != null) {
+    if (place.demand.maxHoldNanos > 0) {
+      longHolds.remove(place);
+    }
+    if (place.closer != null) {
+      markClosed(place.closer);
       place.closer = null;
-      closer.state = State.CLOSED;
-      effect(closer.listener::wake);
     }
   }
 
-  void effect(Runnable effect) {
-    if (effects == null) {
-      effects = new ArrayList<>();
-    }
+  private void markClosed(Hold hold) {
+    effect(hold.listener::wake);
+    hold.state = State.CLOSED;
+    open.remove(hold);
+  }
+
+  private void effect(Runnable effect) {
     effects.add(effect);
   }
 
-  /** What has to happen because of the events so far, to be run outside the monitor. */
-  List<Runnable> takeEffects() {
-    List<Runnable> taken = effects;
-    effects = null;
-    return taken == null ? List.of() : taken;
+  /** Ends the waits and holds whose callers have gone. */
+  void endDiscarded(long now) {
+    for (Hold hold = open.newest, older; hold != null; hold = older) {
+      older = hold.older;
+      if (hold.discarded) {
+        refuse(hold, new Refusal.Withdrawn());
+        release(hold, now);
+      }
+    }
+  }
+
+  /** Ends every wait and hold, and starts empty. If an error stops it, it can be called again. */
+  void reset(Refusal refusal) {
+    for (Hold hold; (hold = open.newest) != null; ) {
+      switch (hold.state) {
+        case WAITING -> end(hold, refusal);
+        case HELD -> markLost(hold, LossReason.EXPIRED, () -> {});
+        default -> markClosed(hold);
+      }
+    }
+    places.clear();
+    crowds.clear();
+    longHolds.clear();
+    sharedLines = new HashMap<>();
+    waiting = 0;
+  }
+
+  /** Others' readings reach back only a lease, so Redis is told when a limit comes that close. */
+  void announceLimits(long now) {
+    while (!longHolds.isEmpty()
+        && longHolds.first().endNanos - now < session.timing.expiryNanos()) {
+      Place place = requireNonNull(longHolds.pollFirst());
+      if (place.state == Place.State.HELD) {
+        places.post(place);
+      }
+    }
   }
 
   /** The lock stands idle for a round trip between turns, so on a long link they last longer. */

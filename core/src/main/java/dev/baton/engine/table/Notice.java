@@ -13,7 +13,7 @@ import java.util.List;
  * once.
  *
  * @param stamp of the grant, or of the hold that is in the way; after a MISMATCH, the capacity; if
- *     REVOKED, the hand-overs
+ *     REVOKED, the hand-overs; for TIME, the table's
  * @param data what only a reply can carry: the answer to an errand, or who is in the way
  */
 record Notice(byte kind, long request, long stamp, ByteBuffer data) {
@@ -27,6 +27,9 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
   static final byte MISMATCH = 'm';
   static final byte BUSY = 'b';
   static final byte ANSWER = 'e';
+  static final byte ASK_AGAIN = 'n';
+  static final byte TIME = 't';
+  static final byte MAIL = 'p';
 
   private static final ByteBuffer NO_DATA = ByteBuffer.allocate(0);
 
@@ -48,13 +51,17 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
   }
 
   /** Tells whom it concerns. */
-  void deliver(Session session, Ledger ledger, Errands errands, long now) {
+  void deliver(Session session, Ledger ledger, Errands errands, Pulse pulse, long now) {
 
     switch (kind) {
       case GRANTED -> {
         session.highestStamp = Math.max(session.highestStamp, stamp);
-        long latestStart = session.localNanos(stamp) + session.timing.marginNanos() / 2;
-        ledger.granted(request, stamp, latestStart, now);
+        Place place = ledger.places.find(request);
+        if (place != null) {
+          // The grant was not in the last mail, so it was made later, whatever Redis's clock says.
+          long notBefore = place.queued ? session.mailFetchedNanos : place.sentNanos;
+          ledger.granted(request, stamp, notBefore + session.timing.marginNanos() / 2, now);
+        }
       }
       case BUSY -> {
         long heldNanos = session.ageNanos(stamp);
@@ -75,6 +82,9 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
         String cause = "it is in use with " + stamp + " permits; ask for that many, or resize it";
         ledger.refuse(request, new Refusal.Failed(new BatonException(cause)));
       }
+      case ASK_AGAIN -> ledger.places.askAgain(request);
+      case TIME -> session.heardTime(stamp, now);
+      case MAIL -> pulse.beatDue = true;
       case FORGOTTEN -> ledger.lose(ledger.places.find(request), LossReason.FORGOTTEN);
       case REVOKED -> ledger.revoke(request, stamp);
       default -> {}

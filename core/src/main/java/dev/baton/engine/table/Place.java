@@ -35,6 +35,15 @@ final class Place {
   int handOvers;
   long turnEndNanos;
 
+  /** When it was first sent under the present identity. */
+  long sentNanos;
+
+  /** When its hold ends, if the demand has a longest hold. */
+  long endNanos;
+
+  /** Whether Redis has put it in the queue, so that its grant comes by mail. */
+  boolean queued;
+
   /** Whether Redis may know of it under the present identity. */
   boolean sent;
 

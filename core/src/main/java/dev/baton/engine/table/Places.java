@@ -1,7 +1,6 @@
 package dev.baton.engine.table;
 
 import dev.baton.engine.table.Batch.Operation;
-import dev.baton.engine.table.Batch.Verb;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -32,7 +31,6 @@ final class Places {
   private long lastRequest;
   private long lastOrder;
   private int unclaimed;
-  private boolean resting;
 
   /** Whether the present identity is trusted, so that a grant to it would count. */
   private boolean mayAsk;
@@ -54,13 +52,10 @@ final class Places {
   /** Gives a place up, whether it is held or awaited. */
   void leave(Place place) {
     place.line = null;
-    if (place.state == Place.State.GONE) {
+    if (find(place.request) != place) {
       return;
     }
-    if (place.state == Place.State.HELD && place.demand.rests()) {
-      resting = true;
-      forget(place);
-    } else if (place.sent) {
+    if (place.sent) {
       claimed(place);
       place.state = Place.State.LEAVING;
       post(place);
@@ -84,7 +79,8 @@ final class Places {
     outbox.clear();
     for (Place place : all()) {
       place.sent = false;
-      if (place.state == Place.State.LEAVING) {
+      place.queued = false;
+      if (place.line == null) {
         forget(place);
       } else if (place.state == Place.State.HELD) {
         unclaimed += place.unclaimed ? 0 : 1;
@@ -92,6 +88,14 @@ final class Places {
         post(place);
       }
     }
+  }
+
+  /** Drops every place, whatever state an error has left them in. */
+  void clear() {
+    mayAsk = false;
+    unclaimed = 0;
+    byRequest = new LinkedHashMap<>();
+    outbox = new PriorityQueue<>(IN_ORDER);
   }
 
   /** The identity is trusted: sends the requests that were held back. */
@@ -114,7 +118,15 @@ final class Places {
     }
   }
 
-  private void post(Place place) {
+  /** Redis has more to do for this request than fitted one run. */
+  void askAgain(long request) {
+    Place place = find(request);
+    if (place != null && place.sent && place.state == Place.State.WAITING) {
+      post(place);
+    }
+  }
+
+  void post(Place place) {
     if (!place.inOutbox) {
       place.outboxOrder = ++lastOrder;
       repost(place);
@@ -135,11 +147,12 @@ final class Places {
       Operation operation =
           switch (place.state) {
             case WAITING -> place.once ? Operation.TRY : Operation.ACQUIRE;
-            case HELD -> place.unclaimed ? Operation.CLAIM : null;
+            case HELD -> place.unclaimed || place.demand.maxHoldNanos > 0 ? Operation.CLAIM : null;
             case LEAVING -> Operation.DROP;
             case GONE -> null;
           };
       if (operation != null) {
+        place.sentNanos = place.sent ? place.sentNanos : batch.sentNanos;
         place.sent = true;
         batch.add(operation, place);
       }
@@ -149,6 +162,8 @@ final class Places {
   void confirm(Operation operation, Place place) {
     if (operation == Operation.CLAIM) {
       claimed(place);
+    } else if (operation == Operation.ACQUIRE) {
+      place.queued = true;
     } else if (operation == Operation.DROP && place.state == Place.State.LEAVING) {
       forget(place);
     }
@@ -177,10 +192,6 @@ final class Places {
 
   boolean isEmpty() {
     return byRequest.isEmpty();
-  }
-
-  Verb wayToLeave() {
-    return resting ? Verb.REST : isEmpty() ? Verb.LEAVE : Verb.QUIT;
   }
 
   boolean hasMail() {

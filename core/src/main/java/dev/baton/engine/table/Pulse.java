@@ -2,11 +2,14 @@ package dev.baton.engine.table;
 
 import dev.baton.engine.Timing;
 
-/** Decides when a batch has to leave although no operation is waiting. */
+/** Decides when a batch has to leave although no operation is waiting, and what else it does. */
 final class Pulse {
   private final Timing timing;
   private long beatNanos;
   private long heartbeatNanos;
+  private long readingsNanos;
+  private long witnessAskedNanos;
+  private boolean wasListening;
 
   /** Whether the next batch leaves even if it is empty. */
   boolean beatDue;
@@ -14,26 +17,62 @@ final class Pulse {
   /** Whether it also tests the subscription. */
   boolean echoDue;
 
+  /** Whether it carries readings, however recently one has. */
+  boolean readingsDue;
+
+  /** Whether no heartbeat has counted since the last was due. */
+  boolean renewalDue;
+
   Pulse(Timing timing, long now) {
     this.timing = timing;
     this.beatNanos = now;
     this.heartbeatNanos = now;
+    this.readingsNanos = now;
+    this.witnessAskedNanos = now;
   }
 
-  /**
-   * @param expectant whether there may be news to fetch, which is worth a poll
-   * @param eager whether it is worth a batch at every tick
-   */
-  void tick(long now, boolean expectant, boolean eager, boolean echoes) {
-    boolean heartbeat = now - heartbeatNanos >= timing.heartbeatNanos();
-    boolean poll = expectant && now - beatNanos + Timing.TICK_NANOS >= timing.pollNanos();
-    if (heartbeat || poll || eager) {
+  /** {@code expectant} is whether there may be news to fetch, which is worth a poll. */
+  void tick(long now, boolean expectant, boolean sweeping, boolean listening, boolean echoes) {
+    // A subscription that breaks is the first sign of a restart.
+    boolean heartbeat =
+        now - heartbeatNanos >= timing.heartbeatNanos() || (wasListening && !listening);
+    boolean poll =
+        (expectant || renewalDue) && now - beatNanos + Timing.TICK_NANOS >= timing.pollNanos();
+    wasListening = listening;
+    if (heartbeat || poll || sweeping || (expectant && !listening)) {
       beatDue = true;
       beatNanos = now;
     }
     if (heartbeat) {
       echoDue = echoes;
+      renewalDue = true;
       heartbeatNanos = now;
     }
+  }
+
+  /** Whether the batch that leaves now carries readings. A busy client's mostly do not. */
+  boolean takesReadings(long now) {
+    boolean takes = beatDue || readingsDue || now - readingsNanos >= Timing.TICK_NANOS;
+    if (takes) {
+      readingsDue = false;
+      readingsNanos = now;
+    }
+    return takes;
+  }
+
+  /**
+   * Whether the witness is asked about this heartbeat. Where none is needed it is asked all the
+   * same, more often than a recovery lasts, so that a client follows an endpoint to a new server.
+   */
+  boolean asksWitness(Heartbeat heartbeat, boolean confirmed, long now) {
+    long sinceNanos = now - witnessAskedNanos;
+    boolean asks =
+        heartbeat.needsWitness()
+            ? renewalDue
+                || !confirmed
+                || (heartbeat.overdue() && sinceNanos >= timing.pollNanos() / 2)
+            : heartbeat.shard() == 0 && sinceNanos >= timing.heartbeatNanos() * 3 / 2;
+    witnessAskedNanos = asks ? now : witnessAskedNanos;
+    return asks;
   }
 }

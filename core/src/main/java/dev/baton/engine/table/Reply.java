@@ -3,18 +3,30 @@ package dev.baton.engine.table;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** What batch.lua answers to a batch that it has run. */
+/**
+ * What batch.lua answers to a batch that it has run.
+ *
+ * @param overdue whether a lease, a limit or a recovery is over by the table's clock, unproven
+ * @param wasMember after a join, whether this very table still had the client's last identity
+ */
 record Reply(
     long identity,
+    long batch,
+    long epoch,
     long nowMicros,
+    long wallMicros,
     long round,
     long longestLeaseMicros,
+    long shortestLeaseMicros,
     long recoveryLeftMicros,
     long mailEnd,
     int shards,
+    boolean shardsSettled,
     boolean sweeping,
+    boolean hasHadReplica,
+    boolean overdue,
+    boolean wasMember,
     List<Notice> notices) {
-
   static Reply read(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
     return new Reply(
@@ -24,7 +36,15 @@ record Reply(
         (long) in.getDouble(),
         (long) in.getDouble(),
         (long) in.getDouble(),
+        (long) in.getDouble(),
+        (long) in.getDouble(),
+        (long) in.getDouble(),
+        (long) in.getDouble(),
         in.get(),
+        in.get() > 0,
+        in.get() > 0,
+        in.get() > 0,
+        in.get() > 0,
         in.get() > 0,
         Notice.readAll(in));
   }

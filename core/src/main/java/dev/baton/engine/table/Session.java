@@ -8,7 +8,8 @@ import dev.baton.engine.lane.Beat;
 /*
  * This client's membership of one table, and how long it may trust its holds.
  *
- * I1. Trust counts from when a confirmed batch was sent, so it ends before Redis's deadline does.
+ * I1. Trust counts from when a confirmed batch was sent, so it ends before anyone can prove that
+ *     the lease has passed.
  * I2. Trust that has run out is not extended: the client starts again under a new identity.
  * I3. When Redis no longer knows the identity, trust runs on but is not extended until every hold
  *     has been claimed back. The recovery that Redis has started outlasts it.
@@ -17,13 +18,19 @@ final class Session {
   static final long NO_IDENTITY = 0;
 
   final Timing timing;
+  final TableClock clock = new TableClock();
 
   long identity = NO_IDENTITY;
+
+  /** The present identity, or else the last. */
+  long latestIdentity = NO_IDENTITY;
+
   boolean joining;
   long lastBatch;
+  long lastAnswered;
   long mailRead;
 
-  /** How many shards the namespace has. The first reply of shard 0 may overrule it. */
+  /** How many shards the namespace has. Until that is settled, shard 0's replies overrule it. */
   int shards;
 
   boolean shardsSettled;
@@ -31,18 +38,24 @@ final class Session {
   /** The latest that a witness has named. A heartbeat counts only if it carried this. */
   long reign = Beat.NO_REIGN;
 
-  /** Redis's time at the latest heartbeat that has counted, for this identity. */
-  long witnessedMicros;
+  /** Whether a heartbeat counts only once a witness has confirmed it. */
+  boolean needsWitness;
+
+  /** When the latest heartbeat that a witness has confirmed was answered. */
+  long witnessedNanos;
 
   // From the latest reply.
+  long epoch;
   long round;
   long longestLeaseMicros;
+  long shortestLeaseMicros;
   long highestStamp;
   long recoveryLeftNanos;
   boolean sweeping;
   private long redisMicros;
-  private long sentNanos;
-  private long heardNanos;
+
+  /** When the latest batch was sent whose mail has been read. */
+  long mailFetchedNanos;
 
   /** Follows the quickest recent batches, which waited behind nothing. */
   long roundTripNanos = Long.MAX_VALUE / 2;
@@ -53,64 +66,67 @@ final class Session {
   /** Rises whenever what Redis gave this client before can no longer be relied on. */
   volatile long term;
 
-  /** Added to the monotonic clock, it gives a time that Redis's clock has already reached. */
-  private volatile long clockOffsetMicros;
+  volatile Trust trust = Trust.NONE;
 
-  private boolean trusting;
-  private volatile long trustedUntilNanos;
-
-  Session(Timing timing, long now) {
+  Session(Timing timing) {
     this.timing = timing;
-    this.trustedUntilNanos = now;
   }
 
   void heard(Reply reply, long sentNanos, long now) {
-    // A slow reply says little, so the last estimate stands, less 500 ppm for drift, if it still
-    // can.
-    long carried = clockOffsetMicros - (now - heardNanos) / 2_000_000 - 1;
-    long atLeast = reply.nowMicros() - now / 1000;
-    long atMost = reply.nowMicros() - sentNanos / 1000;
-    clockOffsetMicros =
-        redisMicros > 0 && carried > atLeast && carried <= atMost ? carried : atLeast;
-    heardNanos = now;
+    if (identity == NO_IDENTITY && !reply.wasMember()) {
+      clock.forgetReadings();
+    }
     roundTripNanos = Math.min(now - sentNanos, roundTripNanos + 1000);
-    this.sentNanos = sentNanos;
     identity = reply.identity();
+    latestIdentity = identity;
+    lastAnswered = Math.max(lastAnswered, reply.batch());
+    epoch = reply.epoch();
     redisMicros = reply.nowMicros();
     round = reply.round();
     shards = reply.shards();
-    shardsSettled = true;
+    shardsSettled |= reply.shardsSettled();
+    needsWitness |= reply.hasHadReplica();
     longestLeaseMicros = reply.longestLeaseMicros();
+    shortestLeaseMicros = reply.shortestLeaseMicros();
+    highestStamp = Math.max(highestStamp, identity);
     recoveryLeftNanos = MICROSECONDS.toNanos(reply.recoveryLeftMicros());
     mailRead = Math.max(mailRead, reply.mailEnd());
     sweeping = reply.sweeping();
+    heardTime(reply.nowMicros(), now);
+    clock.heardWall(reply.wallMicros(), reply.nowMicros());
   }
 
-  void confirm(Heartbeat heartbeat, long now) {
-    long until = heartbeat.sentNanos() + timing.trustNanos();
-    if (heartbeat.identity() == identity && now - until < 0) {
-      witnessedMicros = Math.max(witnessedMicros, heartbeat.redisMicros());
-      confirmed = true;
-      trusting = true;
-      if (until - trustedUntilNanos > 0) {
-        trustedUntilNanos = until;
-      }
+  void heardTime(long micros, long now) {
+    clock.heard(
+        micros,
+        now,
+        MICROSECONDS.toNanos(shortestLeaseMicros),
+        MICROSECONDS.toNanos(longestLeaseMicros));
+  }
+
+  /** Returns whether the heartbeat has counted. It adds at most {@code limitNanos} from now. */
+  boolean confirm(Heartbeat heartbeat, long limitNanos, long now) {
+    long leftNanos = Math.min(limitNanos, heartbeat.sentNanos() + timing.trustNanos() - now);
+    if (heartbeat.identity() != identity || leftNanos <= 0) {
+      return false;
     }
-  }
-
-  /** Needs no monitor. */
-  boolean isTrusted(long now) {
-    return now - trustedUntilNanos < 0;
-  }
-
-  /** Returns true once, when trust has run out. */
-  boolean lapses(long now) {
-    boolean lapses = trusting && !isTrusted(now);
-    if (lapses) {
-      trusting = false;
-      endTerm();
+    if (trust == Trust.NONE) {
+      trust = new Trust(now + leftNanos);
     }
-    return lapses;
+    trust.extend(now + leftNanos);
+    confirmed = true;
+    return true;
+  }
+
+  /** Whether trust has run out since {@link #endTrust} was last called. */
+  boolean hasLapsed(long now) {
+    return trust != Trust.NONE && !trust.lasts(now);
+  }
+
+  void endTrust() {
+    trust.end();
+    trust = Trust.NONE;
+    endTerm();
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only ever written under the table's monitor.
@@ -118,24 +134,13 @@ final class Session {
     term++;
   }
 
-  /** Needs no monitor. */
-  long redisMillis(long now) {
-    return (now / 1000 + clockOffsetMicros) / 1000;
-  }
-
   void dropIdentity() {
     identity = NO_IDENTITY;
     confirmed = false;
     mailRead = 0;
-    witnessedMicros = 0;
   }
 
-  /** A local time that is no later than the moment at which Redis's clock reads {@code micros}. */
-  long localNanos(long micros) {
-    return sentNanos + MICROSECONDS.toNanos(micros - redisMicros);
-  }
-
-  /** How long before the latest reply Redis's clock read {@code micros}. */
+  /** How long before the latest reply the table's clock read {@code micros}. */
   long ageNanos(long micros) {
     return MICROSECONDS.toNanos(Math.max(0, redisMicros - micros));
   }

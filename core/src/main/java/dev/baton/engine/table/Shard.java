@@ -1,6 +1,7 @@
 package dev.baton.engine.table;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.Backlog;
 import dev.baton.engine.Futures;
 import dev.baton.engine.Timing;
@@ -16,7 +17,15 @@ public final class Shard {
 
   Shard(int index, int shards, Terms terms, Router router, Backlog backlog) {
     table =
-        new Table(terms, index, shards, router.hasWitness(), backlog, System::nanoTime, this::send);
+        new Table(
+            terms,
+            index,
+            shards,
+            router.needsWitness(),
+            backlog,
+            System::nanoTime,
+            this::send,
+            router::consultWitness);
     route = router.route(index, table.exchange);
   }
 
@@ -56,7 +65,10 @@ public final class Shard {
     }
     Answer answer = errand.answer.join();
     if (answer.failure() != null) {
-      throw new BatonException(what + ": " + answer.failure().getMessage(), answer.failure());
+      String message = what + ": " + answer.failure().getMessage();
+      throw answer.failure() instanceof RedisUnavailableException
+          ? new RedisUnavailableException(message, answer.failure())
+          : new BatonException(message, answer.failure());
     }
     return answer;
   }

@@ -14,10 +14,10 @@ import dev.baton.engine.lane.Slots;
 import dev.baton.observe.Status;
 import dev.baton.text.Words;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** The whole lock table of a namespace. */
 public final class Shards {
@@ -67,6 +67,12 @@ public final class Shards {
 
   public void tick(long now, Inboxes inboxes) {
     List<Shard> all = shards;
+    BatonException refusal = all.get(0).route.latestFailure();
+    if (router.shardsWanted() < all.size()
+        && refusal != null
+        && !(refusal instanceof RedisUnavailableException)) {
+      all.forEach(shard -> shard.table.exchange.refused(refusal)); // The others depend on it.
+    }
     inboxes.tick(
         now,
         all.size(),
@@ -77,21 +83,50 @@ public final class Shards {
   public void awaitReady() {
     Shard first = shards.get(0);
     await(first, table -> table.shards() > 0);
-    int count = first.table.shards();
-    shards =
-        IntStream.range(0, count)
-            .mapToObj(index -> index == 0 ? first : new Shard(index, count, terms, router, backlog))
-            .toList();
-    shards.forEach(shard -> shard.route.send(Effort.POST));
-    long longest = 0;
-    for (Shard shard : shards) {
-      await(shard, table -> table.nanosUntilReady() >= 0);
-      longest = Math.max(longest, shard.table.nanosUntilReady());
+    // In a new table's recovery, a client that knew the former one may put the count right.
+    do {
+      resize(first.table.shards());
+      long longest = 0;
+      for (Shard shard : shards) {
+        await(shard, table -> table.nanosUntilReady() >= 0);
+        longest = Math.max(longest, shard.table.nanosUntilReady());
+      }
+      if (longest > 0) {
+        logRecovery(longest);
+      }
+      await(first, table -> table.nanosUntilReady() == 0 || table.shards() != count());
+    } while (first.table.shards() != count());
+    shards.forEach(shard -> await(shard, table -> table.nanosUntilReady() == 0));
+    first.table.otherLeaseMicros().ifPresent(this::warnOfOtherLease);
+  }
+
+  private void resize(int count) {
+    List<Shard> before = shards;
+    List<Shard> after = new ArrayList<>(before.subList(0, 1));
+    while (after.size() < count) {
+      Shard shard = new Shard(after.size(), count, terms, router, backlog);
+      if (router.shardsWanted() < count) {
+        // If this server loses the namespace, a newcomer makes it with one shard and never looks at
+        // the others. So only the first shard's recovery keeps it out.
+        shard.table.trustNoLongerThan(before.get(0).table);
+      }
+      after.add(shard);
     }
-    if (longest > 0) {
-      logRecovery(longest);
-      shards.forEach(shard -> await(shard, table -> table.nanosUntilReady() == 0));
+    shards = List.copyOf(after);
+    for (Shard unwanted : before.subList(1, before.size())) {
+      unwanted.table.close();
+      unwanted.table.leave();
     }
+    after.forEach(shard -> shard.route.send(Effort.POST));
+  }
+
+  private void warnOfOtherLease(long micros) {
+    Threads.LOG.log(
+        Level.WARNING,
+        ("This Baton has a lease of " + Words.nanos(terms.timing().leaseNanos()))
+            + (", but another client of namespace " + Words.quoted(terms.namespace()))
+            + (" has " + Words.nanos(1000 * micros) + ". Give them all the same: if Redis loses")
+            + " its data while those with the longer lease are cut off, the recovery is too short.");
   }
 
   /** Waits for as long as the shard keeps answering, and a little longer. */

@@ -12,7 +12,9 @@ import java.util.HexFormat;
 public record Terms(String namespace, Who who, String inbox, Timing timing, boolean skipRecovery) {
   /** An inbox that no other client has. */
   public static String newInbox(String namespace) {
-    return namespace + ":inbox:" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    byte[] random = new byte[16];
+    new SecureRandom().nextBytes(random);
+    return namespace + ":inbox:" + HexFormat.of().formatHex(random);
   }
 
   /** The part of a channel that tells its client from all others. */

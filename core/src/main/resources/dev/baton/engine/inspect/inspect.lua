@@ -6,11 +6,13 @@
 --   'P' cursor, pattern          the next cursor; then a page of LOCKS
 --   'N' name                     the LOCKS of that name, one of each kind at most
 --   'M' identities               for each: silence, lease, label, details, age of its report, report
---   'V' stamp, hand-overs, name  tells the holder of that hold that it is revoked
+--   'H' ticket                   HOLDERS: that one, and the older ones of its member
+--   'V' ticket, hand-overs       tells the member that this hold is revoked
 --   'j'                          nothing, or an error if a member could not work here
--- LOCKS    for each: field, the number waiting, holders (identity, stamp, age, whether it shares),
---          the identities at the front of the queue
-local stepsLeft = 1000 -- along queues; waiters beyond that count as alive
+-- LOCKS    for each: field, the number waiting, capacity, HOLDERS, the identities at the front of
+--          the queue
+-- HOLDERS  for each: ticket, weight, stamp, age, and the request to go on with, if any is left out
+local stepsLeft = 500 -- along lists. Waiters beyond that count as alive
 
 local function sized(text)
   return pack('>I4', #text) .. text
@@ -19,22 +21,38 @@ end
 local alive = {}
 local function isAlive(member)
   if alive[member] == nil then
-    local value = sameHistory and get('c' .. member)
-    alive[member] = value and unpacked('>d', value) >= now
+    local value = sameHistory and isMember(member)
+    alive[member] = value and unpacked('>d', value) + unpacked('>d', value, 25) >= now
   end
   return alive[member]
 end
 
-local function describe(lockField)
-  open(lockField)
-  local held, queue = '', {}
-  for at = 1, #holders, HOLDER_SIZE do
-    local member, weight, stamp, expiry = unpacked('>c8xxxxxxxxI4dd', holders, at)
-    if expiry >= now and isAlive(member) then
-      held = held .. pack('>c8ddB', member, stamp, now - stamp, weight < capacity and 1 or 0)
+-- Adds a member's holders to the list, from this one to its oldest.
+local function listHolders(list, member, holder)
+  while holder do
+    local request, weight, stamp, start, limit, older = unpacked(HOLDER, holder)
+    local value = older ~= NO_REQUEST and stepsLeft > 0 and get('h' .. member .. older)
+    if start + limit >= now then
+      list[#list + 1] = member .. request
+        .. pack('>I4ddc8', weight, stamp, now - stamp, value and NO_REQUEST or older)
     end
+    holder, stepsLeft = value and sub(value, 9), stepsLeft - (value and 1 or 0)
   end
-  local live, ticket = sameHistory and waiting or 0, first
+  return list
+end
+
+local function describe(lockField)
+  if not sameHistory then
+    return ''
+  end
+  open(lockField)
+  local held, queue = {}, {}
+  for at = 1, #shares, SHARE_SIZE do
+    local member = sub(shares, at, at + 7)
+    listHolders(held, member, isAlive(member) and sub(shares, at + 12, at + SHARE_SIZE - 1))
+  end
+  held = table.concat(held)
+  local live, ticket = waiting, first
   for _ = 1, math.min(live, stepsLeft) do
     if isAlive(sub(ticket, 1, 8)) then
       queue[#queue + 1] = sub(ticket, 1, 8)
@@ -46,16 +64,8 @@ local function describe(lockField)
   if live + #held == 0 then
     return ''
   end
-  return pack('>I4c0I4I4c0I4', #lockField, lockField, live, #held, held, 8 * #queue)
+  return pack('>I4c0I4I4I4c0I4', #lockField, lockField, live, capacity, #held, held, 8 * #queue)
     .. table.concat(queue)
-end
-
-local function eachKindOf(name, action)
-  local answers = {}
-  for kind in string.gmatch(LOCK_KINDS, '[^i]') do -- A Snowflake's field has its worker in it.
-    answers[#answers + 1] = action(kind .. name)
-  end
-  return table.concat(answers)
 end
 
 local questions = {}
@@ -67,7 +77,7 @@ end
 
 function questions.S()
   local left, members, all = 0, {}, get('clients') or ''
-  if values.header and not sameHistory then
+  if values.header and not sameServer then
     left = math.max(longestLease, 1) -- It starts when a client comes.
   elseif recoveryStart > 0 then
     left = math.max(0, math.min(recoveryStart, now) + longestLease - now)
@@ -91,7 +101,16 @@ function questions.P(details)
 end
 
 function questions.N(name)
-  return eachKindOf(name, describe)
+  local answers = {}
+  for kind in string.gmatch(LOCK_KINDS, '[^i]') do -- A Snowflake's field has its worker in it.
+    answers[#answers + 1] = describe(kind .. name)
+  end
+  return table.concat(answers)
+end
+
+function questions.H(ticket)
+  local value = isAlive(sub(ticket, 1, 8)) and get('h' .. ticket)
+  return table.concat(listHolders({}, sub(ticket, 1, 8), value and sub(value, 9)))
 end
 
 function questions.M(identities)
@@ -99,9 +118,9 @@ function questions.M(identities)
   for at = 1, #identities, 8 do
     local member = sub(identities, at, at + 7)
     if isAlive(member) then
-      local deadline, _, lease, timeToLive, _, inbox = unpacked(MEMBER, get('c' .. member))
+      local renewed, _, _, _, _, lease, _, _, inbox = unpacked(MEMBER, get('c' .. member))
       local report = get('v' .. member) or pack('>d', now)
-      answers[#answers + 1] = pack('>c8dd', member, now - deadline + timeToLive, lease)
+      answers[#answers + 1] = pack('>c8dd', member, now - renewed, lease)
         .. sized(inbox) .. sized(get('n' .. member)) .. sized(get('p' .. member) or '')
         .. pack('>d', now - unpacked('>d', report)) .. sized(sub(report, 9))
     end
@@ -111,24 +130,16 @@ end
 
 -- Only the holder's process knows which of its threads has the lock, so it has the last word.
 function questions.V(details)
-  local wanted, handOvers, nameAt = unpacked('>dd', details)
-  return eachKindOf(sub(details, nameAt), function(lockField)
-    open(lockField)
-    for at = 1, #holders, HOLDER_SIZE do
-      local member, request, _, stamp = unpacked('>c8c8I4d', holders, at)
-      local notice = pack(NOTICE, 'v', request, handOvers)
-      if stamp == wanted and isAlive(member) then
-        if string.find(get('c' .. member), notice, 1, true) then
-          messages[member] = member .. notice -- It is unread, so the published copy may be lost.
-        else
-          mail(member, notice)
-          commit()
-        end
-        publish()
-      end
-    end
-    return ''
-  end)
+  local member, request, handOvers = unpacked('>c8c8d', details)
+  local notice = pack(NOTICE, 'v', request, handOvers)
+  if isAlive(member) and string.find(get('c' .. member), notice, 1, true) then
+    publish(member, notice) -- It is unread, so the published copy may have been lost.
+  elseif isAlive(member) then
+    mail(member, notice)
+    commitWithMail()
+    outbox = {}
+  end
+  return ''
 end
 
 local answers = {}

@@ -2,20 +2,19 @@
 -- this does what queue.lua would in half the time. Most batches end here, and so are also spared
 -- the making of that file's functions, which Redis does anew for every run.
 
-local ALONE, ALONE_SIZE = LOCK .. 'c8c8I4dd', 12 + HOLDER_SIZE
-
 -- Returns whether the operation was of that kind, and is done.
 local function runAlone(lockField, operation)
   local value, kind = values[lockField], sub(operation, 1, 1)
   if value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
-    local _, request, capacity, weight, longestHold = unpacked(OPERATION, operation)
+    local _, request, capacity, weight, limit = unpacked(OPERATION, operation)
     local stamp = newStamp()
-    put(lockField, pack(ALONE, capacity, weight, 0, me, request, weight, stamp, stamp + longestHold))
+    put(lockField, pack('>dI4I4I4c8I4c8I4dddc8', epoch, capacity, weight, 0,
+      me, weight, request, weight, stamp, now, limit, NO_REQUEST))
     answered = answered + 1
     answers[answered] = pack(NOTICE, 'g', request, stamp)
     return true
-  elseif kind == 'd' and value and #value == ALONE_SIZE then
-    local member, request = unpacked('c8c8', value, 13)
+  elseif kind == 'd' and value and #value == 76 and sub(value, 69) == NO_REQUEST then
+    local member, request = unpacked('c8xxxxc8', value, 21)
     if member == me and request == sub(operation, 2, 9) then
       put(lockField, false)
     end
@@ -28,6 +27,6 @@ while nextArgument <= lastArgument and runAlone(ARGV[nextArgument], ARGV[nextArg
   nextArgument = nextArgument + 2
 end
 if nextArgument > lastArgument and verb == 'b' and not mustSweep then
-  return finish(unreadMail())
+  return finish()
 end
 

@@ -1,39 +1,43 @@
 -- Runs one member's batch. Every batch is also its heartbeat.
 --
 -- KEYS[1]  the table
--- ARGV[1]  verb, identity, batch number, mail read, witnessed time, reign, beat, echo, inbox channel
+-- ARGV[1]  verb, identity, batch number, the last that was answered, mail read, the sender's idea
+--          of the table's clock, reign, beat, echo, trusted, inbox channel; then any readings
 -- ARGV[n]  for the verb 'j' (join): a label, then the member's terms and details
---          for 'l' (leave), 'q' (leave, with entries left behind), 'r' (leave a margin from
---          now): nothing
---          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a request and its details)
+--          for 'l' (leave) and 'q' (leave, with entries left behind): nothing
+--          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a
+--          request and its details)
 --          for 'p' (probe: write, and say whether the identity is known): nothing
--- last     the server's identity, or '' if the script can read it
+-- last     where the call has arrived: see history.lua
 --
 -- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
 --          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
---          'v' revoked (hand-overs), and with a length and data after them,
+--          'n' ask again, 'v' revoked (hand-overs), and with a length and data after them,
 --          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
+-- Messages have notices too, and besides those 't' (the table's time) and 'p' (fetch your mail).
 
 local function lockOperation(lockField, operation)
-  local kind, request, wantedCapacity, weight, longestHold, stamp = unpacked(OPERATION, operation)
-  local ticket, answer = me .. request, nil
+  local kind, request, wantedCapacity, weight, limit, stamp = unpacked(OPERATION, operation)
+  local answer, isMoving
   open(lockField)
   if kind == 'd' then
-    drop(ticket)
+    drop(request)
   elseif kind == 'c' then
-    answer = not reclaim(ticket, weight, stamp, longestHold, wantedCapacity)
+    answer = not reclaim(request, weight, stamp, limit, wantedCapacity)
       and pack(NOTICE, 'f', request, 0)
-  elseif not agrees(ticket, wantedCapacity) then
+  elseif not agrees(request, wantedCapacity) then
     answer = pack(NOTICE, 'm', request, capacity)
   else
-    stamp = acquire(ticket, weight, longestHold, kind == 'a', stamp)
+    stamp, isMoving = acquire(request, weight, limit, kind == 'a', stamp)
     if stamp then
       answer = pack(NOTICE, 'g', request, stamp)
     elseif kind == 't' and recoveryStart > 0 then
       answer = pack(NOTICE, 'r', request, 0)
+    elseif kind == 't' and isMoving then
+      answer = pack(NOTICE, 'n', request, 0)
     elseif kind == 't' then
-      local holder, _, since = unpacked(HOLDER, holders)
-      local label = get('n' .. sub(holder, 1, 8)) or ''
+      local member, since = unpacked('>c8xxxxxxxxxxxxxxxxd', shares)
+      local label = get('n' .. member) or ''
       answer = pack(NOTICE .. 'I4I4', 'b', request, since, 4 + #label, waiting) .. label
     end
   end
@@ -58,40 +62,37 @@ for i = nextArgument, lastArgument, 2 do
 end
 
 if mustSweep then -- Clears away a few entries of members that are gone.
-  local page = call('HSCAN', KEY, cursor, 'COUNT', '200')
+  local page = call('HSCAN', KEY, cursor, 'COUNT', '150')
   cursor = page[1]
   sweeps = cursor == '0' and sweeps - 1 or sweeps
   for i = 1, #page[2], 2 do
     local name, value = page[2][i], page[2][i + 1]
+    local kind, member = sub(name, 1, 1), sub(name, 2, 9)
     if values[name] == nil then
       values[name] = value
     end
-    local kind = sub(name, 1, 1)
-    if string.find(LOCK_KINDS, kind, 1, true) or kind == 'w' and not get('c' .. sub(name, 2, 9)) then
-      open(kind == 'w' and sub(value, 45) or name)
-      local usedBefore, waitingBefore = used, waiting
-      if kind == 'w' then
-        removeWaiter(sub(name, 2))
-      end
+    if string.find(LOCK_KINDS, kind, 1, true) then
+      open(name)
       pruneHolders()
-      advance()
-      if used ~= usedBefore or waiting ~= waitingBefore then
+      advance(false)
+      save()
+    elseif #member == 8 and string.find('cnpvhw', kind, 1, true) and not isMember(member) then
+      if kind == 'w' and unpacked('>d', member) >= epoch then
+        open(sub(value, 45))
+        removeWaiter(sub(name, 2))
+        advance(true)
         save()
+      else
+        put(name, false)
       end
     end
   end
 end
 
-local myMail = unreadMail()
 if verb == 'l' or verb == 'q' then
   rollCall(function(member) return member == me end)
   if verb == 'q' then
     mourn()
   end
-elseif verb == 'r' then
-  local _, _, lease = unpacked(MEMBER, values['c' .. me])
-  put('c' .. me, pack('>d', now + lease / 10) .. sub(values['c' .. me], 9))
-  nextRollCall = math.min(nextRollCall, now + lease / 10)
 end
-
-return finish(myMail)
+return finish()

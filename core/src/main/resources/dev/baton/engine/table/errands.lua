@@ -7,21 +7,28 @@ local function errand(kind, name, details)
   -- millisecond from 2026. Answers the first ID and the ceiling, which may be lower.
   local function cutSequence()
     local size, floor = unpacked('>dd', details)
-    local micros = now - 1767225600000000
+    local START = 1767225600000000
+    floor = math.max(floor, get(name) and unpacked('>d', get(name)) or 0)
+    local floorTime = START + math.floor(floor / 4096) * 1000
+    if floor > 1 and floorTime > now then -- They were given out by a clock that was ahead of this.
+      now, lastStep = floorTime, floorTime
+    end
+    local micros = now - START
     local ceiling = math.floor(micros / 1000) * 4096 + math.floor(micros % 1000 * 4.096)
-    local from = math.max(floor, ceiling - size, get(name) and unpacked('>d', get(name)) or 0)
+    local from = math.max(floor, ceiling - size)
     put(name, pack('>d', math.max(from, ceiling)))
     return pack('>dd', from, ceiling)
   end
 
-  -- 'C' (period, at least, epoch, size): a block of a counter, for a caller who has asked the
-  -- application in this epoch. Answers 'k', the last ID and the size; 's' and the epoch to ask in;
-  -- or 'o' if the period is too old. 'R' only raises the count. Counts are two 32-bit halves.
+  -- 'C' (period, at least, identity, size): a block of a counter, for a caller who has asked the
+  -- application under its present identity. Answers 'k', the last ID and the size; 's' and that
+  -- identity; or 'o' if the period is too old. 'R' only raises the count. Counts are two 32-bit
+  -- halves.
   local function count()
     local COUNT, WORD = '>dI4I4', 2 ^ 32
-    local period, high, low, askedIn, size = unpacked(COUNT .. 'dd', details)
-    if kind == 'C' and askedIn ~= epoch then
-      return pack('>c1d', 's', epoch)
+    local period, high, low, askedAs, size = unpacked(COUNT .. 'c8d', details)
+    if kind == 'C' and askedAs ~= me then
+      return 's' .. me
     end
     local stored, kept = get(name) or '', ''
     for at = 1, #stored, 16 do
@@ -54,12 +61,12 @@ local function errand(kind, name, details)
     open(name)
     capacity = kind == 'Z' and unpacked('>I4', details) or capacity
     pruneHolders()
-    advance()
+    advance(true)
     save()
     if used == 0 then
       return ''
     end
-    return sub(holders, 21, 28) .. get('n' .. sub(holders, 1, 8))
+    return sub(shares, 25, 32) .. get('n' .. sub(shares, 1, 8))
   end
 
   if kind == 'R' or kind == 'M' then -- A reminder answers whether it came in time.

@@ -1,65 +1,52 @@
--- The header: the table's clock, and which history of which server the table belongs to.
+-- The header, and the table's clock.
+--
+-- That clock is Redis's wall clock, except that it never goes back. While the wall clock is behind,
+-- it runs on from where it was, a thousandth slower, so that the two meet again.
 
-local HEADER = '>ddddddddBBsss'
+local HEADER = '>ddddddddddddBBBBsss'
 
-local time = call('TIME')
-local now = time[1] * 1000000 + time[2]
-
-local epoch = 0 -- names this history; a stamp from its start
+local epoch = 0 -- the first stamp of this history. Members and locks from before it are void
+local now, wall = 0, 0 -- the table's clock, and the wall clock
+local lastStep = 0 -- when the table's clock was last seen to have lost time
 local lastStamp = 0
-local longestLease = 0 -- of any member, and so the length of a recovery
+local longestLease, shortestLease = 0, 0 -- of any member. The longest is the length of a recovery
 local recoveryStart = 0 -- 0 if there is no recovery; NEVER until its clock has started
-local nextRollCall = NEVER -- no member's deadline is earlier
-local nextAlarm = NEVER -- no hold with waiters behind it expires earlier
+local nextRollCall = NEVER -- no member is due to expire earlier
+local nextAlarm = NEVER -- no hold with waiters behind it reaches its limit earlier
 local round = 0 -- rises whenever waiters should ask again
 local reign = -1 -- Sentinel's count of failovers, or -1
-local shards, sweeps, cursor, runId, replId = 0, 0, '0', '', ''
+local shards, shardsSettled, sweeps, hasHadReplica, cursor, runId, replId = 0, 0, 0, 0, '0', '', ''
 
-if values.header then
-  epoch, lastStamp, longestLease, recoveryStart, nextRollCall, nextAlarm, round, reign,
-    shards, sweeps, cursor, runId, replId = unpacked(HEADER, values.header)
+if values.format == FORMAT then
+  epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextRollCall,
+    nextAlarm, round, reign, shards, shardsSettled, sweeps, hasHadReplica, cursor, runId, replId =
+    unpacked(HEADER, values.header)
+elseif values.format then -- Format 1. The first join starts a new history, in the present format.
+  local _
+  _, lastStamp, longestLease, recoveryStart, _, _, round, reign, shards, _, _, runId, replId =
+    unpacked('>ddddddddBBsss', values.header)
+  now, shardsSettled = lastStamp, 1
+end
+
+do
+  local time, before = call('TIME'), wall
+  wall = time[1] * 1000000 + time[2]
+  local elapsed = wall - before
+  -- Members speak every third of a lease, so a longer gap may be the wall clock being put right.
+  local stepped = elapsed < 0 or now > before and elapsed > longestLease / 2
+  now = math.max(wall, now + 1, stepped and 0 or now + elapsed - math.ceil(elapsed / 1000))
+  lastStep = stepped and now or lastStep
 end
 
 local function saveHeader()
-  put('header', pack(HEADER, epoch, lastStamp, longestLease, recoveryStart, nextRollCall,
-    nextAlarm, round, reign, shards, sweeps, cursor, runId, replId))
+  put('header', pack(HEADER, epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease,
+    recoveryStart, nextRollCall, nextAlarm, round, reign, shards, shardsSettled, sweeps,
+    hasHadReplica, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.
 local function newStamp()
   lastStamp = now > lastStamp and now or lastStamp + 1
   return lastStamp
-end
-
--- Whether this server has seen every write that was ever made to the table.
-local sameHistory
-do
-  -- A move can be abandoned and the table made anew elsewhere. So what a node wrote while it was
-  -- only importing the slot is a history of its own.
-  local importing, readByClient = string.match(ARGV[#ARGV], '^(>?)(.*)')
-  readByClient = readByClient ~= '' and readByClient
-  local replication = readByClient or call('INFO', 'replication')
-  local function id(info, name)
-    local _, before = string.find(info, name, 1, true)
-    return before and sub(info, before + 1, before + 40) or ''
-  end
-  local current = id(replication, 'master_replid:') .. importing
-  sameHistory = current == replId and current ~= importing
-  if not sameHistory then
-    -- The replication id also changes when a first replica attaches. Only a restart changes the
-    -- run id, and only a promotion leaves a former replication id behind.
-    local run = id(readByClient or call('INFO', 'server'), 'run_id:')
-    if run == '' then
-      return redis.error_reply('BATON its INFO has no run_id, so a restart would go unnoticed')
-    end
-    run = run .. importing
-    sameHistory = run == runId and not string.find(id(replication, 'master_replid2:'), '[^0]')
-    if not (sameHistory and readByClient) then -- what a client read may be out of date
-      runId, replId = run, current
-    end
-  end
-  if not string.find(replication, 'role:master', 1, true) then
-    return redis.error_reply('READONLY it is a replica, and Baton needs the primary')
-  end
 end
 

@@ -1,78 +1,10 @@
 -- One queue serves every kind of lock: a request is admitted when it is first in line and its
--- weight fits the capacity. Holders lie in the lock's own field, and waiters form a linked list
--- with a field each, so a hand-off costs the same however many wait.
--- A ticket is a member's identity followed by its request number.
+-- weight fits the capacity. Waiters form a linked list with a field each, so a hand-off costs the
+-- same however many wait.
 
-local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, longest hold; the lock's field
-local LOCK_KINDS = 'xrsejli' -- the letters with which a lock's field can start
-local NOBODY = '\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0'
+local WAITER = '>c16c16I4d' -- ticket before, ticket after, weight, limit; the lock's field
 
--- The lock that is open. The functions below work on it.
-local field, capacity, used, waiting, first, last, holders
-
-local function open(lockField)
-  local value = get(lockField)
-  field, first, last = lockField, NOBODY, NOBODY
-  if not value then
-    capacity, used, waiting, holders = 0, 0, 0, ''
-    return
-  end
-  capacity, used, waiting = unpacked(LOCK, value)
-  if waiting > 0 then
-    first, last, holders = sub(value, 13, 28), sub(value, 29, 44), sub(value, 45)
-  else
-    holders = sub(value, 13)
-  end
-end
-
-local function save()
-  if waiting > 0 then
-    put(field, pack(LOCK, capacity, used, waiting) .. first .. last .. holders)
-  else
-    put(field, used > 0 and pack(LOCK, capacity, used, 0) .. holders)
-  end
-end
-
--- A request from before a semaphore was cut may outweigh it. It enters alone.
-local function fits(weight)
-  return used + weight <= capacity or used == 0
-end
-
-local function findHolder(ticket)
-  local at = 0
-  repeat
-    at = string.find(holders, ticket, at + 1, true)
-  until not at or at % HOLDER_SIZE == 1
-  return at
-end
-
-local function addHolder(ticket, weight, stamp, longestHold)
-  holders = holders .. pack(HOLDER, ticket, weight, stamp, stamp + longestHold)
-  used = used + weight
-  return stamp
-end
-
-local function removeHolder(at)
-  used = used - unpacked('>I4', holders, at + 16)
-  holders = used == 0 and '' or sub(holders, 1, at - 1) .. sub(holders, at + HOLDER_SIZE)
-end
-
--- Removes holders that are gone, and returns when the first of the others expires.
-local function pruneHolders()
-  local soonest, kept, from = NEVER, {}, 1
-  for at = 1, #holders, HOLDER_SIZE do
-    local ticket, weight, _, expiry = unpacked(HOLDER, holders, at)
-    if expiry < horizon or not get('c' .. sub(ticket, 1, 8)) then
-      kept[#kept + 1], from, used = sub(holders, from, at - 1), at + HOLDER_SIZE, used - weight
-    elseif expiry < soonest then
-      soonest = expiry
-    end
-  end
-  if from > 1 then
-    holders = table.concat(kept) .. sub(holders, from)
-  end
-  return soonest
-end
+local stepsLeft = 100 -- along queues, beyond one for each operation, so that no run is long
 
 -- Makes two tickets neighbours in the queue. Either may be NOBODY.
 local function link(before, after)
@@ -98,78 +30,105 @@ local function removeWaiter(ticket)
   end
 end
 
--- Grants to the waiters at the front for as long as they fit, and passes over the dead.
-local function advance()
+-- Grants to the waiters at the front for as long as they fit, and passes over the dead. If it runs
+-- out of steps, it has a waiter ask again, and returns true.
+local function advance(mayPrune)
+  local steps = 0
   while waiting > 0 do
-    local ticket, member = first, sub(first, 1, 8)
-    if get('c' .. member) then
-      local _, _, weight, longestHold = unpacked(WAITER, get('w' .. ticket))
-      if not fits(weight) then
-        nextAlarm = math.min(nextAlarm, pruneHolders())
-      end
-      if not fits(weight) or recoveryStart > 0 then
-        return
-      end
-      local stamp = addHolder(ticket, weight, newStamp(), longestHold)
-      mail(member, pack(NOTICE, 'g', sub(ticket, 9), stamp))
+    local member, request = unpacked('c8c8', first)
+    local _, _, weight, limit = unpacked(WAITER, get('w' .. first))
+    local isAlive = isMember(member)
+    if isAlive and mayPrune and not fits(weight) then
+      pruneHolders()
     end
-    removeWaiter(ticket)
+    if isAlive and (not fits(weight) or recoveryStart > 0) then
+      return false
+    elseif steps > 0 and stepsLeft == 0 then
+      if isAlive then
+        mail(member, pack(NOTICE, 'n', request, 0))
+      else
+        round = round + 1
+      end
+      return true
+    end
+    steps, stepsLeft = steps + 1, stepsLeft - math.min(steps, 1)
+    if isAlive then
+      mail(member, pack(NOTICE, 'g', request, addHolder(member, request, weight, newStamp(), limit)))
+    end
+    removeWaiter(first)
   end
+  return false
 end
 
--- Returns the stamp if the ticket holds the lock now. Asking twice changes nothing. A member may
--- pass the queue `beside` a request of its own that holds the lock: so a writer becomes a reader.
-local function acquire(ticket, weight, longestHold, mayWait, beside)
+-- Returns the stamp if the request holds the lock now, and else whether the queue is still moving.
+-- Asking twice changes nothing. A member may pass the queue `beside` a request of its own that
+-- holds the lock: so a writer becomes a reader.
+local function acquire(request, weight, limit, mayWait, beside)
+  local ticket, isMoving = me .. request, false
   if used > 0 or waiting > 0 then
     if not fits(weight) then
       pruneHolders()
     end
-    advance()
-    local at = findHolder(ticket)
-    if at then
-      return (unpacked('>d', holders, at + 20))
-    elseif beside > 0 and findHolder(me .. pack('>I4I4', beside / 2 ^ 32, beside % 2 ^ 32)) then
+    isMoving = advance(true)
+    local holder = findHolder(me, request)
+    if holder then
+      return (unpacked('>d', holder, 13))
+    elseif beside > 0 and findHolder(me, pack('>I4I4', beside / 2 ^ 32, beside % 2 ^ 32)) then
       removeWaiter(ticket)
-      return addHolder(ticket, weight, newStamp(), longestHold)
+      return addHolder(me, request, weight, newStamp(), limit)
     end
   end
   if waiting == 0 and fits(weight) and recoveryStart == 0 then
-    return addHolder(ticket, weight, newStamp(), longestHold)
+    return addHolder(me, request, weight, newStamp(), limit)
   end
   if mayWait and not (waiting > 0 and get('w' .. ticket)) then
-    put('w' .. ticket, pack(WAITER, last, NOBODY, weight, longestHold) .. field)
+    put('w' .. ticket, pack(WAITER, last, NOBODY, weight, limit) .. field)
     link(last, ticket)
     last, waiting = ticket, waiting + 1
-    if waiting == 1 then
-      advance() -- sets the alarm
-    end
   end
+  return nil, isMoving
 end
 
--- Whether the ticket may take part with this capacity. A lock that nobody uses takes any.
-local function agrees(ticket, wanted)
+-- Whether the request may take part with this capacity. A lock that nobody uses takes any.
+local function agrees(request, wanted)
   if capacity ~= wanted and capacity > 0 then
     pruneHolders()
-    advance()
+    advance(true)
   end
   capacity = used + waiting == 0 and wanted or capacity
-  return capacity == wanted or findHolder(ticket) or waiting > 0 and get('w' .. ticket)
+  return capacity == wanted or findHolder(me, request) or waiting > 0 and get('w' .. me .. request)
 end
 
-local function drop(ticket)
-  local at = findHolder(ticket)
-  if at then
-    removeHolder(at)
-  else
-    removeWaiter(ticket)
+-- Waiters ask again whenever a holder may have died, so a release need not look for those.
+local function drop(request)
+  if not removeHolder(me, request) then
+    removeWaiter(me .. request)
   end
-  advance()
+  advance(false)
+end
+
+-- Tells other members' holders that they have lost the lock, until that would free this weight.
+-- Their entries stay until they have heard.
+local function displace(weight)
+  for at = 1, #shares, SHARE_SIZE do
+    local member, _, request = unpacked('>c8I4c8', shares, at)
+    while member ~= me and request ~= NO_REQUEST and weight > 0 and stepsLeft > 0 do
+      local _, itsWeight, _, _, _, older = unpacked(HOLDER, (findHolder(member, request)))
+      mail(member, pack(NOTICE, 'f', request, 0))
+      request, weight, stepsLeft = older, weight - itsWeight, stepsLeft - 1
+    end
+  end
+  return weight <= 0
 end
 
 -- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose
--- claims do not fit together, the one with the higher stamp stays.
-local function reclaim(ticket, weight, stamp, longestHold, itsCapacity)
-  if findHolder(ticket) then
+-- claims do not fit together, the one with the higher stamp stays. For a hold that the table has,
+-- it only starts the limit afresh.
+local function reclaim(request, weight, stamp, limit, itsCapacity)
+  local holder, newer = findHolder(me, request)
+  if holder then
+    replaceHolder(me, sub(holder, 1, 20) .. pack('>dd', now, limit) .. sub(holder, 37), newer)
+    noteLimit(now, limit)
     return true
   elseif recoveryStart == 0 then
     return false
@@ -177,25 +136,20 @@ local function reclaim(ticket, weight, stamp, longestHold, itsCapacity)
   lastStamp = math.max(lastStamp, stamp)
   if capacity ~= itsCapacity or not fits(weight) then
     pruneHolders()
-  end
-  if capacity ~= itsCapacity then -- The latest holder knows best, and any knows better than waiters.
-    local latest = 0
-    for at = 21, #holders, HOLDER_SIZE do
-      latest = math.max(latest, (unpacked('>d', holders, at)))
+    local latest, latestRival = 0, 0
+    for at = 1, #shares, SHARE_SIZE do
+      local member, itsStamp = unpacked('>c8xxxxxxxxxxxxxxxxd', shares, at)
+      latest = math.max(latest, itsStamp)
+      latestRival = member ~= me and math.max(latestRival, itsStamp) or latestRival
     end
-    capacity = stamp > latest and itsCapacity or capacity
-  end
-  for at = fits(weight) and 0 or #holders - HOLDER_SIZE + 1, 1, -HOLDER_SIZE do
-    local rival, _, rivalStamp = unpacked(HOLDER, holders, at)
-    if not fits(weight) and sub(rival, 1, 8) ~= me then
-      if rivalStamp > stamp then
-        return false
-      end
-      removeHolder(at)
-      mail(sub(rival, 1, 8), pack(NOTICE, 'f', sub(rival, 9), 0))
+    capacity = stamp > latest and itsCapacity or capacity -- Any holder knows better than waiters.
+    local rivalsWeight = used - select(2, shareOf(me))
+    local excess = math.min(used + weight - capacity, rivalsWeight)
+    if excess > 0 and (latestRival > stamp or not displace(excess)) then
+      return false
     end
   end
-  addHolder(ticket, weight, stamp, longestHold)
+  addHolder(me, request, weight, stamp, limit)
   return true
 end
 

@@ -1,43 +1,12 @@
--- What every batch begins and ends with: its member joins or is renewed, the table's clock
--- advances, and after the operations, everything is written and answered.
+-- What every batch begins and ends with: its member is renewed, whatever the sender can prove to
+-- be over ends, and after the operations, everything is written and answered.
 
-local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, longest hold, stamp or beside
-local REPLY = '>c1c8dddddBB'
-
-if verb == 'j' then
-  local lease, timeToLive, longestKnown, stampKnown, shardsWanted, isSettled, skipRecovery =
-    unpacked('>ddddBBB', ARGV[3])
-  if isSettled == 1 and shards > 0 and shards ~= shardsWanted then
-    return redis.error_reply('BATON the namespace was made anew with another number of shards;'
-      .. ' restart this client')
-  end
-  if not sameHistory then
-    -- Whoever held a lock in the other history either comes back to claim it or gives up.
-    recoveryStart = skipRecovery == 1 and 0 or NEVER
-    if rollCall(function() return true end) then
-      mourn()
-    end
-    put('format', '1')
-  end
-  shards = shards > 0 and shards or shardsWanted
-  lastStamp = math.max(lastStamp, stampKnown)
-  longestLease = math.max(longestLease, lease, recoveryStart > 0 and longestKnown or 0)
-  nextRollCall = math.min(nextRollCall, now + timeToLive)
-  me = pack('>d', newStamp())
-  epoch = sameHistory and epoch or lastStamp
-  put('clients', (get('clients') or '') .. me)
-  put('c' .. me, pack(MEMBER, now + timeToLive, 0, lease, timeToLive, 0, myInbox))
-  put('n' .. me, ARGV[2])
-  put('p' .. me, sub(ARGV[3], 36))
-end
+local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or beside
+local REPLY = '>c1c8dddddddddBBBBBB'
 
 do -- Renews this member, and throws away the mail that it has read.
-  local value = (sameHistory or verb == 'j') and values['c' .. me]
+  local value, highest, read = myRecord()
   if not value then
-    return 'u'
-  end
-  local deadline, highest, lease, timeToLive, read, inbox, mailAt = unpacked(MEMBER, value)
-  if deadline < now or inbox ~= myInbox then
     return 'u'
   elseif verb == 'p' then
     saveHeader()
@@ -46,41 +15,47 @@ do -- Renews this member, and throws away the mail that it has read.
   elseif batchNumber <= highest then
     return 's'
   end
-  put('c' .. me, pack(MEMBER, now + timeToLive, batchNumber, lease, timeToLive, mailRead, inbox)
-    .. sub(value, mailAt + mailRead - read))
+  local mailAt = MEMBER_SIZE + #myInbox + 1
+  put('c' .. me, pack('>ddd', now, batchNumber, mailRead)
+    .. (mailRead == read and sub(value, 25)
+      or sub(value, 25, mailAt - 1) .. sub(value, mailAt + mailRead - read)))
 end
 
-if recoveryStart == NEVER and horizon > 0 then
+-- A trusted sender has had this node confirmed as the primary, where there is anyone to ask.
+if recoveryStart == NEVER and isTrusted == 1 then
   recoveryStart = now
-elseif recoveryStart > 0 and horizon >= recoveryStart + longestLease then
+elseif recoveryStart > 0 and hasPassed(recoveryStart, longestLease, NEVER) then
   recoveryStart, round = 0, round + 1
 end
-if horizon > nextRollCall and rollCall(function(_, deadline) return deadline < horizon end) then
+shardsSettled = recoveryStart == 0 and 1 or shardsSettled
+
+-- A sender that has measured less than any time to live could expire nobody.
+if now > nextRollCall and readings > 0 and select(2, reading(1)) > 0.9 * shortestLease
+  and rollCall(function(_, ...) return hasPassed(...) end) then
   mourn()
 end
-if horizon > nextAlarm then
+if now > nextAlarm and isBeat == 1 then
   nextAlarm, round = NEVER, round + 1
 end
 
 local mustSweep = sweeps > 0 and isBeat == 1
 local answers, answered = {}, 0
 
-local function unreadMail()
-  return sub(values['c' .. me], 42 + #myInbox)
-end
-
-local function finish(myMail)
+local function finish()
   saveHeader()
-  commit()
-  publish()
+  commitWithMail()
   if wantsEcho == 1 then
     redis.pcall('PUBLISH', myInbox, '')
   end
+
   local recoveryLeft = 0
   if recoveryStart > 0 then
     recoveryLeft = math.max(1, math.min(recoveryStart, now) + longestLease - now)
   end
-  return pack(REPLY, 'k', me, now, round, longestLease, recoveryLeft, mailRead + #myMail, shards,
-    sweeps) .. myMail .. table.concat(answers)
+  local isOverdue = recoveryLeft == 1 or now > nextRollCall or now > nextAlarm
+  local myMail = sub(values['c' .. me] or '', MEMBER_SIZE + #myInbox + 1)
+  return pack(REPLY, 'k', me, batchNumber, epoch, now, wall, round, longestLease,
+    math.min(shortestLease, longestLease), recoveryLeft, mailRead + #myMail, shards, shardsSettled,
+    sweeps, hasHadReplica, isOverdue and 1 or 0, wasMember) .. myMail .. table.concat(answers)
 end
 

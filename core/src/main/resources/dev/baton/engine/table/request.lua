@@ -1,11 +1,50 @@
--- Who sends this batch, and what it knows. batch.lua describes the arguments.
-local verb, me, batchNumber, mailRead, witnessed, myReign, isBeat, wantsEcho, myInbox =
-  unpacked('>c1c8ddddBBs', ARGV[1])
+-- Who sends this batch, and what it has measured. batch.lua describes the arguments.
+
+local verb, me, batchNumber, lastAnswered, mailRead, myClock, myReign, isBeat, wantsEcho, isTrusted,
+  myInbox, readingsAt = unpacked('>c1c8dddddBBBs', ARGV[1])
 
 -- Sentinel can elect a deposed primary again, which never knew that it had been replaced.
-sameHistory = sameHistory and (myReign <= reign or reign < 0)
-reign = sameHistory and math.max(reign, myReign) or myReign
+if myReign > reign and reign >= 0 then
+  sameServer, sameHistory = false, false
+end
+reign = sameServer and math.max(reign, myReign) or myReign
 
--- Time runs out for others only up to the last moment at which this node was known to be the
--- primary. A deposed one would expire members who have moved on to its successor.
-local horizon = (witnessed < 0 or witnessed > now) and now or witnessed
+-- The client carries the table's clock on by its own, so it can tell when that has lost time.
+if myClock > now + math.min(shortestLease / 40, 250000) then
+  now, lastStep = myClock, myClock
+end
+lastStamp = myClock > lastStamp and myClock or lastStamp
+
+-- A reading is a time that the client has heard from this table, and how long ago it heard it, on
+-- its monotonic clock. They are in order, and most batches carry none.
+local readings = (#ARGV[1] - readingsAt + 1) / 16
+
+local function reading(index)
+  return unpacked('>dd', ARGV[1], readingsAt + 16 * (index - 1))
+end
+
+-- Whether the readings prove that `duration` has passed since the table's clock showed `start`.
+-- The first reading after the start is proof by itself. The last one before it is sharper, if the
+-- clock has lost no time since. Whoever set the start would have noticed that, if it had `joined`.
+local function hasPassed(start, duration, joined)
+  if readings == 0 or start + duration > now then
+    return false
+  end
+  local before, after = 0, readings + 1
+  while after - before > 1 do
+    local middle = math.floor((before + after) / 2)
+    if reading(middle) < start then
+      before = middle
+    else
+      after = middle
+    end
+  end
+  if after <= readings and select(2, reading(after)) > duration then
+    return true
+  elseif before > 0 then
+    local time, age = reading(before)
+    return time >= lastStep and time >= joined and time + age > start + duration
+  end
+  return false
+end
+

@@ -1,15 +1,13 @@
 -- The lock table is one hash. These files run as one script, in this order:
--- rights, store, header, request, members, renewal, alone, queue, errands, batch.
+-- rights, store, header, history, request, members, join, renewal, alone, holders, queue,
+-- errands, batch.
 -- batch.lua gives its arguments and its reply, and docs/design.md the stored format.
 --
 -- This file buffers the hash. Redis has no rollback, so nothing is written before commit().
 -- Numbers cross every boundary as packed doubles, because Lua prints only 14 digits.
 
 local call, pack, unpacked, sub = redis.call, struct.pack, struct.unpack, string.sub
-local KEY, NEVER = KEYS[1], math.huge
-
-local LOCK = '>I4I4I4' -- capacity, weight held, waiters; if any, first and last ticket; holders
-local HOLDER, HOLDER_SIZE = '>c16I4dd', 36 -- ticket, weight, stamp, expiry
+local KEY, NEVER, FORMAT = KEYS[1], math.huge, '2'
 
 local values = {} -- field -> value, or false where there is none
 local changed = {} -- field -> true
@@ -61,13 +59,13 @@ do
   local found = redis.pcall('HMGET', KEY, unpack(wanted))
   if found.err and not string.find(found.err, 'WRONGTYPE') then
     return found
-  elseif found[1] ~= '1' then
+  elseif found[1] ~= FORMAT and found[1] ~= '1' then
     local problem
     if found.err then
       problem = 'holds a ' .. call('TYPE', KEY).ok .. ', a wrong type for the lock table'
     elseif found[1] then
       problem = 'has format version ' .. (string.match(found[1], '^%w+$') or '?')
-        .. ', and this Baton reads only version 1'
+        .. ', and this Baton reads only versions 1 and 2'
     elseif call('EXISTS', KEY) == 1 then
       problem = 'holds a hash that is not a lock table: it has no format version'
     end

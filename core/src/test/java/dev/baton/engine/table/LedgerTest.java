@@ -3,6 +3,7 @@ package dev.baton.engine.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.Backlog;
+import dev.baton.engine.Timing;
 import dev.baton.engine.table.Hold.State;
 import dev.baton.lock.LossReason;
 import java.util.ArrayList;
@@ -13,7 +14,8 @@ class LedgerTest implements Hold.Listener {
   private static final Demand SHARED = Demand.exclusive("sku", false, 0);
   private static final long STAMP = 7;
 
-  private final Ledger ledger = new Ledger("here", new Backlog(), this::told);
+  private final Ledger ledger =
+      new Ledger(new Session(new Timing(1_000_000_000)), "here", new Backlog(), this::told);
   private final List<Runnable> untold = new ArrayList<>();
 
   @Test
@@ -73,7 +75,9 @@ class LedgerTest implements Hold.Listener {
     Hold hold = askAndGrant(1).get(0);
     Place place = ledger.places.all().get(0);
     ledger.lose(hold, LossReason.MAX_HOLD);
-    ledger.takeEffects().forEach(Runnable::run);
+    for (var effect = ledger.effects.takeAll(); effect != null; effect = effect.next) {
+      effect.action.run();
+    }
     assertThat(place.state).isEqualTo(Place.State.HELD);
     untold.forEach(Runnable::run);
     assertThat(place.state).isEqualTo(Place.State.LEAVING);

@@ -1,0 +1,12 @@
+package dev.baton.engine;
+
+import dev.baton.BatonException;
+
+/** Baton could not be safe on this server. */
+public final class UnsafeServerException extends BatonException {
+  private static final long serialVersionUID = 1;
+
+  public UnsafeServerException(String message) {
+    super(message);
+  }
+}

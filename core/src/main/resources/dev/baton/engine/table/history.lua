@@ -1,0 +1,45 @@
+-- Whether this server has seen every write that was ever made to the table.
+--
+-- The last argument is '>' if the call follows an ASK, the database's number, a colon, and the
+-- server's INFO if scripts cannot read it. The client then reads INFO again after the script, and
+-- believes the reply only if nothing has changed.
+
+local sameServer, sameHistory, readByClient
+do
+  local importing, database
+  importing, database, readByClient = string.match(ARGV[#ARGV], '^(>?)(%d+):(.*)')
+  readByClient = readByClient ~= '' and readByClient
+  local replication = readByClient or call('INFO', 'replication')
+
+  -- An id that is missing or zero is no id.
+  local function id(info, name)
+    local _, before = string.find(info, name, 1, true)
+    return before and string.match(info, '^0*[1-9a-zA-Z][%w-]*', before + 1)
+  end
+
+  local run = id(readByClient or call('INFO', 'server'), 'run_id:')
+  local current = id(replication, 'master_replid:')
+  if not (run and current) then
+    return redis.error_reply('BATON UNSAFE its INFO has no ' .. (run and 'master_replid' or 'run_id')
+      .. ', or only zeros, so a ' .. (run and 'failover' or 'restart') .. ' could go unnoticed and'
+      .. ' give a lock two holders. Use a Redis that shows both run_id and master_replid')
+  elseif not string.find(replication, 'role:master', 1, true) then
+    return redis.error_reply('READONLY it is a replica, and Baton needs the primary')
+  end
+
+  -- A move can be abandoned and the table made anew elsewhere. So what a node wrote while it was
+  -- only importing the slot is a history of its own. So is each database, because of SWAPDB.
+  local place = run .. importing .. (database == '0' and '' or ':' .. database)
+  current = current .. importing
+  -- The replication id also changes when a first replica attaches, but only a promotion leaves a
+  -- former one behind.
+  sameServer = place == runId and (current == replId or not id(replication, 'master_replid2:'))
+  sameHistory = sameServer and values.format == FORMAT
+  runId, replId = place, current
+
+  if hasHadReplica == 0 and (not string.find(replication, 'connected_slaves:0', 1, true)
+    or string.find(replication, 'repl_backlog_active:1', 1, true)) then
+    hasHadReplica = 1
+  end
+end
+
