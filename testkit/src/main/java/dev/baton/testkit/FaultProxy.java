@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 
 /**
  * A network that fails on demand, between clients and a Redis on loopback. Faults add up, and last
@@ -144,6 +145,30 @@ public final class FaultProxy implements AutoCloseable {
     targetPort = newTargetPort;
   }
 
+  /**
+   * Moves the open connections to another loopback port without closing them, as the proxy of a
+   * hosted Redis does in a failover. New ones go there too.
+   *
+   * <p>Each connection first gets the replies that it is owed, then has its handshake and
+   * subscriptions repeated. One whose server has gone, or owes a reply for 5 s, is closed. So
+   * switch first, and kill the old server afterwards.
+   */
+  public void switchOpenConnections(int newTargetPort) {
+    synchronized (links) {
+      retarget(newTargetPort);
+    }
+    links.forEach(link -> link.switchTo(newTargetPort));
+  }
+
+  /**
+   * Rewrites the text of each reply to INFO, whose lines end in CR LF. It is no fault, so it lasts
+   * through {@link #heal}, until the next call. Scripts still see the real INFO: bar it there with
+   * the ACL rules {@code -info +info|default}.
+   */
+  public void editInfo(UnaryOperator<String> edit) {
+    faults.infoEdit = edit;
+  }
+
   /** Ends every fault. Connections that have gone dead stay dead. */
   public synchronized void heal() {
     faults.clear();
@@ -183,9 +208,12 @@ public final class FaultProxy implements AutoCloseable {
   private void join(Socket client) throws IOException {
     try {
       client.setTcpNoDelay(true);
-      Link link = new Link(faults, client, Loopback.connect(targetPort));
-      links.add(link);
-      link.start(() -> links.remove(link));
+      // A switch either finds this link or has already changed the target.
+      synchronized (links) {
+        Link link = new Link(faults, client, Loopback.connect(targetPort));
+        links.add(link);
+        link.start(() -> links.remove(link));
+      }
     } catch (IOException targetIsDown) {
       client.close();
     }

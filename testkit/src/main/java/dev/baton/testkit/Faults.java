@@ -3,6 +3,8 @@ package dev.baton.testkit;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What a proxy does to its links at present, and what it has taken from them. */
 final class Faults {
@@ -23,6 +25,7 @@ final class Faults {
   volatile boolean dropReplies;
   volatile boolean dropMessages;
   volatile long delayNanos;
+  volatile @Nullable UnaryOperator<String> infoEdit;
   private boolean silent;
 
   synchronized void silence() {

@@ -8,13 +8,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** One request, reply or message in RESP 2 or 3, byte for byte, understood just enough to sort. */
 final class Frame {
   private static final Set<String> SCRIPTS = Set.of("eval", "evalsha");
   private static final Set<String> HANDSHAKES = Set.of("hello", "auth", "select");
   private static final Set<String> MESSAGES = Set.of("message", "pmessage", "smessage");
-  private static final int LONGEST_VERB = 8;
+  private static final int LONGEST_VERB = "punsubscribe".length();
+  private static final String MARKER = "testkit-marker";
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
   private String verb = "";
@@ -24,6 +26,17 @@ final class Frame {
   static Frame read(InputStream in) throws IOException {
     Frame frame = new Frame();
     frame.copyValue(in, false);
+    return frame;
+  }
+
+  /** An unknown command. Redis names it in its error, whatever the connection's mode and rights. */
+  static Frame marker() {
+    return of("*1\r\n$" + MARKER.length() + "\r\n" + MARKER + "\r\n");
+  }
+
+  private static Frame of(String text) {
+    Frame frame = new Frame();
+    frame.bytes.writeBytes(text.getBytes(ISO_8859_1));
     return frame;
   }
 
@@ -41,6 +54,32 @@ final class Frame {
 
   boolean isMessage() {
     return MESSAGES.contains(verb);
+  }
+
+  boolean changesSubscriptions() {
+    return verb.endsWith("subscribe");
+  }
+
+  boolean isInfo() {
+    return verb.equals("info");
+  }
+
+  boolean answersMarker() {
+    String text = bytes.toString(ISO_8859_1);
+    return text.startsWith("-") && text.contains(MARKER);
+  }
+
+  /** A bulk or verbatim string with its text edited. Any other reply stays as it is. */
+  Frame withText(UnaryOperator<String> edit) {
+    String whole = bytes.toString(ISO_8859_1);
+    char type = whole.charAt(0);
+    if ((type != '$' && type != '=') || whole.charAt(1) == '-') {
+      return this;
+    }
+    String format = type == '=' ? "txt:" : "";
+    int start = whole.indexOf('\n') + 1 + format.length();
+    String content = format + edit.apply(whole.substring(start, whole.length() - 2));
+    return of(String.valueOf(type) + content.length() + "\r\n" + content + "\r\n");
   }
 
   private void copyValue(InputStream in, boolean isVerb) throws IOException {

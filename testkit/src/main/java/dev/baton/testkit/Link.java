@@ -3,30 +3,45 @@ package dev.baton.testkit;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection through a proxy. TCP never skips ahead, so a direction that has lost a request or
  * a reply stays dead: otherwise the client would pair later replies with the wrong requests.
  */
 final class Link {
+  private static final int SWITCH_SECONDS = 5;
+
+  private record Switch(int port, CompletableFuture<Boolean> succeeded) {}
+
   private final Faults faults;
   private final Socket client;
-  private final Socket server;
   private final Wire toServer;
   private final Wire toClient;
   private final List<Frame> handshake = new CopyOnWriteArrayList<>();
+  private final List<Frame> subscriptions = new CopyOnWriteArrayList<>();
   private final List<Thread> carriers = new CopyOnWriteArrayList<>();
   private final AtomicInteger openWires = new AtomicInteger(2);
 
   /** The numbers of the replies that answer a request which the client did not send. */
   private final Set<Long> surplusReplies = ConcurrentHashMap.newKeySet();
+
+  /** The numbers of the replies that answer INFO. */
+  private final Set<Long> infoReplies = ConcurrentHashMap.newKeySet();
+
+  private final CompletableFuture<Void> repliesEnded = new CompletableFuture<>();
+  private volatile Socket server;
+  private volatile @Nullable Switch pendingSwitch;
 
   // Each of these belongs to the one thread that reads its direction.
   private long requests;
@@ -47,8 +62,8 @@ final class Link {
     for (Wire wire : List.of(toServer, toClient)) {
       carriers.add(Threads.start("proxy-out", () -> carry(wire, onEnd)));
     }
-    Threads.start("proxy-requests", () -> read(client, this::onRequest, toServer));
-    Threads.start("proxy-replies", () -> read(server, this::onReply, toClient));
+    Threads.start("proxy-requests", this::readRequests);
+    Threads.start("proxy-replies", this::readReplies);
   }
 
   void kill() {
@@ -56,9 +71,24 @@ final class Link {
     toClient.kill();
   }
 
+  /** Holds new requests back until the old server has answered a marker, and so all before it. */
+  synchronized void switchTo(int port) {
+    if (toServer.isDead()) {
+      return;
+    }
+    CompletableFuture<Boolean> succeeded = new CompletableFuture<>();
+    var unused = repliesEnded.thenRun(() -> succeeded.complete(false));
+    pendingSwitch = new Switch(port, succeeded);
+    toServer.send(Frame.marker());
+    if (!succeeded.completeOnTimeout(false, SWITCH_SECONDS, TimeUnit.SECONDS).join()) {
+      cut();
+    }
+  }
+
   void cut() {
+    Socket current = server;
     try (client;
-        server) {
+        current) {
       carriers.forEach(Thread::interrupt);
     } catch (IOException expected) {
       // A socket that cannot be closed cleanly is closed all the same.
@@ -76,20 +106,69 @@ final class Link {
     }
   }
 
-  private static void read(Socket source, Consumer<Frame> handler, Wire wire) throws IOException {
+  private void readRequests() throws IOException {
     try {
-      InputStream in = new BufferedInputStream(source.getInputStream(), 1 << 16);
+      InputStream in = buffered(client);
       while (true) {
-        handler.accept(Frame.read(in));
+        onRequest(Frame.read(in));
       }
     } finally {
-      wire.end();
+      toServer.end();
     }
   }
 
-  private void onRequest(Frame request) {
+  private void readReplies() throws IOException {
+    try {
+      InputStream in = buffered(server);
+      while (true) {
+        Frame frame = Frame.read(in);
+        Switch pending = pendingSwitch;
+        if (pending != null && frame.answersMarker()) {
+          pendingSwitch = null;
+          in = reconnect(pending.port());
+          pending.succeeded().complete(true);
+        } else {
+          onReply(frame);
+        }
+      }
+    } finally {
+      toClient.end();
+      repliesEnded.complete(null);
+    }
+  }
+
+  /** Gives another server this connection's state, and returns its further replies. */
+  private InputStream reconnect(int port) throws IOException {
+    server.close();
+    Socket next = Loopback.connect(port);
+    server = next;
+    OutputStream out = next.getOutputStream();
+    for (List<Frame> steps : List.of(handshake, subscriptions, List.of(Frame.marker()))) {
+      for (Frame step : steps) {
+        out.write(step.bytes());
+      }
+    }
+    InputStream in = buffered(next);
+    for (Frame frame = Frame.read(in); !frame.answersMarker(); frame = Frame.read(in)) {
+      if (frame.isMessage()) {
+        onReply(frame);
+      }
+    }
+    toServer.redirect(next);
+    return in;
+  }
+
+  private static InputStream buffered(Socket socket) throws IOException {
+    return new BufferedInputStream(socket.getInputStream(), 1 << 16);
+  }
+
+  private synchronized void onRequest(Frame request) {
     if (request.isHandshake()) {
       handshake.add(request);
+    } else if (request.changesSubscriptions()) {
+      subscriptions.add(request);
+    } else if (request.isInfo()) {
+      infoReplies.add(requests);
     }
     if (request.isScript()) {
       switch (faults.scripts) {
@@ -129,14 +208,19 @@ final class Link {
 
   private void onReply(Frame frame) {
     boolean skip;
+    Frame delivered = frame;
     if (frame.isMessage()) {
       skip = faults.dropMessages;
     } else {
       replyLost |= faults.dropReplies;
+      UnaryOperator<String> edit = faults.infoEdit;
+      if (infoReplies.remove(replies) && edit != null) {
+        delivered = frame.withText(edit);
+      }
       skip = surplusReplies.remove(replies++);
     }
     if (!skip && !replyLost) {
-      toClient.send(frame);
+      toClient.send(delivered);
     }
   }
 }

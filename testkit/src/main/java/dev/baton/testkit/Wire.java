@@ -18,7 +18,7 @@ final class Wire {
 
   private final BlockingQueue<Parcel> parcels = new LinkedBlockingQueue<>();
   private final Faults faults;
-  private final Socket destination;
+  private volatile Socket destination;
   private volatile boolean dead;
 
   Wire(Faults faults, Socket destination) {
@@ -40,16 +40,30 @@ final class Wire {
     dead = true;
   }
 
+  boolean isDead() {
+    return dead;
+  }
+
+  /** Only for a wire that has nothing on the way. */
+  void redirect(Socket newDestination) {
+    destination = newDestination;
+  }
+
   void carry() throws IOException, InterruptedException {
-    OutputStream out = new BufferedOutputStream(destination.getOutputStream(), 1 << 16);
+    Socket socket = destination;
+    OutputStream out = buffered(socket);
     while (true) {
       Parcel parcel = parcels.take();
       waitUntil(parcel.dueNanos());
       faults.awaitPassage();
+      if (!socket.equals(destination)) {
+        socket = destination;
+        out = buffered(socket);
+      }
       if (parcel.frame() == null) {
         out.flush();
         if (!dead) {
-          destination.shutdownOutput();
+          socket.shutdownOutput();
         }
         return;
       }
@@ -61,6 +75,10 @@ final class Wire {
         out.flush();
       }
     }
+  }
+
+  private static OutputStream buffered(Socket socket) throws IOException {
+    return new BufferedOutputStream(socket.getOutputStream(), 1 << 16);
   }
 
   private static void waitUntil(long dueNanos) throws InterruptedException {

@@ -11,9 +11,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.RedisProtocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 class FaultProxyTest {
@@ -130,6 +134,47 @@ class FaultProxyTest {
       proxy.retarget(other.port());
       assertThat(countOnNewConnection()).isEqualTo(42L);
       assertThat(client.eval(COUNT)).isEqualTo(1L);
+    }
+  }
+
+  @Test
+  void openConnectionIsSwitchedWithItsDatabaseAndTheRepliesThatItIsOwed() {
+    try (RedisServer other = RedisServer.start()) {
+      client.select(3);
+      Connection connection = client.getConnection();
+      connection.sendCommand(Protocol.Command.BLPOP, "nothing", "0.3");
+      connection.getMany(0); // flushes
+      await().until(() -> redis.info("blocked_clients").equals("1"));
+      proxy.switchOpenConnections(other.port());
+      redis.kill();
+      assertThat(connection.getOne()).isNull();
+      assertThat(client.eval(COUNT)).isEqualTo(1L);
+      assertThat(other.info("db3")).startsWith("keys=1,");
+      assertThat(countOnNewConnection()).isEqualTo(1L);
+    }
+  }
+
+  @Test
+  void subscriptionsFollowASwitch() {
+    try (RedisServer other = RedisServer.start()) {
+      Connection subscriber = client.getConnection();
+      subscriber.sendCommand(Protocol.Command.SUBSCRIBE, "news", "sport");
+      subscriber.getMany(2);
+      proxy.switchOpenConnections(other.port());
+      assertThat(other.command("PUBLISH", "sport", "goal")).isEqualTo("1");
+      assertThat(subscriber.getMultiBulkReply()).containsExactly("message", "sport", "goal");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"RESP2", "RESP3"})
+  void editsInfoAndNothingElse(RedisProtocol protocol) {
+    proxy.editInfo(text -> text.replaceAll("run_id:\\w+", "run_id:0"));
+    proxy.heal();
+    var config = DefaultJedisClientConfig.builder().protocol(protocol).build();
+    try (Jedis jedis = new Jedis(Loopback.HOST, proxy.port(), config)) {
+      assertThat(jedis.info("server")).startsWith("# Server").contains("\r\nrun_id:0\r\n");
+      assertThat(jedis.echo("run_id:1")).isEqualTo("run_id:1");
     }
   }
 
