@@ -25,7 +25,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 class ConnectionTest extends AppTest {
   /** Asks for its locks and generators while it is being made, as beans do. */
@@ -39,6 +44,43 @@ class ConnectionTest extends AppTest {
       reading = baton.readWriteLock("prices").read().asLock();
       ids = baton.counter("orders", () -> 41);
     }
+  }
+
+  /** The first has the name that Spring would match with a parameter called "redis". */
+  static class TwoFactories {
+    @Bean({"redis", "redisConnectionFactory"})
+    LettuceConnectionFactory sessions(@Value("${spring.data.redis.port}") int port) {
+      return factory(port, 1);
+    }
+
+    @Bean
+    LettuceConnectionFactory carts(@Value("${spring.data.redis.port}") int port) {
+      return factory(port, 2);
+    }
+  }
+
+  static class PrimaryFactory {
+    @Bean
+    @Primary
+    LettuceConnectionFactory main(@Value("${spring.data.redis.port}") int port) {
+      return factory(port, 3);
+    }
+  }
+
+  private static LettuceConnectionFactory factory(int port, int database) {
+    var server = new RedisStandaloneConfiguration("127.0.0.1", port);
+    server.setDatabase(database);
+    return new LettuceConnectionFactory(server);
+  }
+
+  @Test
+  void ofSeveralFactoriesFollowsOnlyAPrimaryOne() {
+    assertThatThrownBy(() -> start(List.of(), TwoFactories.class))
+        .rootCause()
+        .hasMessageContainingAll("[redis, carts]", "@Primary", "dev.baton.redis.Connector bean");
+    Baton baton = start(List.of(), TwoFactories.class, PrimaryFactory.class).getBean(Baton.class);
+    assertThat(isFree(baton.lock("sku"))).isTrue();
+    assertThat(redis.command("INFO", "keyspace")).contains("db3:").doesNotContain("db1:", "db2:");
   }
 
   @ParameterizedTest

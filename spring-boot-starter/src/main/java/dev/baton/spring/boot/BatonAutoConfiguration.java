@@ -12,6 +12,7 @@ import dev.baton.spring.advice.Surroundings;
 import dev.baton.spring.advice.Unfinished;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
@@ -28,7 +29,6 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.integration.support.locks.LockRegistry;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -47,12 +47,12 @@ public final class BatonAutoConfiguration {
   Baton baton(
       BatonProperties settings,
       ObjectProvider<Connector> connector,
-      ObjectProvider<RedisConnectionFactory> redis,
+      ListableBeanFactory beans,
       ObjectProvider<BatonListener> listeners,
       Environment environment) {
     Baton.Builder builder =
         Baton.builder()
-            .connector(connector.getIfAvailable(() -> Connectors.like(redis.getObject())))
+            .connector(connector.getIfAvailable(() -> Connectors.from(beans)))
             .namespace(settings.namespace())
             .lease(settings.lease())
             .replicas(settings.replicas());
