@@ -65,6 +65,14 @@ final class SteppedLimit {
     jedis.del(KEY);
   }
 
+  long timeToLiveMicros() {
+    return expiryMicros - nowMicros;
+  }
+
+  byte[] stored() {
+    return jedis.get(KEY);
+  }
+
   long storedBytes() {
     return jedis.strlen(KEY);
   }

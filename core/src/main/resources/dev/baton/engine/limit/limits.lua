@@ -47,6 +47,30 @@ local function written(m)
   return pack(LONG_FORM, LONG, m.since, m.used, m.fraction, m.excess, m.burst, #log) .. log
 end
 
+-- A stored meter whose time is in the future, as if that time were now, and how far it has moved.
+-- Its true time cannot be later than now, so no permit comes back early. Nil for any other meter.
+local function movedBack(usage)
+  local form, since, used, fraction, excess, burst, length, at = byte(usage)
+  if form == SHORT and #usage == 12 then
+    local high
+    form, high, since, used, fraction = unpacked(SHORT_FORM, usage)
+    since = high * 2 ^ 32 + since
+  elseif form == LONG and #usage >= 43 then
+    form, since, used, fraction, excess, burst, length, at = unpacked(LONG_FORM, usage)
+  end
+  if not since or since < now or since == now and fraction == 0 then
+    return nil
+  elseif form == SHORT then
+    return pack(SHORT_FORM, SHORT, floor(now / 2 ^ 32), now % 2 ^ 32, used, 0), since - now
+  end
+  local pieces = { pack(LONG_FORM, LONG, now, used, 0, excess, burst, length) }
+  for entry = at, #usage, ENTRY_SIZE do
+    local taken, count = unpacked(ENTRY, usage, entry)
+    pieces[#pieces + 1] = pack(ENTRY, taken - (since - now), count)
+  end
+  return table.concat(pieces), since - now
+end
+
 local parsed = {} -- an operation -> its parts, and its meters, which each key's usage passes through
 
 local function meters(operation)
@@ -68,7 +92,7 @@ end
 
 -- The meters in a value that has several: { label, expiry, usage } for each.
 local function unwrap(value)
-  if value and #value > 12 and byte(value) == LABELLED then
+  if byte(value) == LABELLED then
     local parts, at = {}, 1
     while at + 19 <= #value do
       local _, label, expiry, usage, after = unpacked(LABELLED_FORM, value, at)
@@ -78,24 +102,50 @@ local function unwrap(value)
   end
 end
 
--- Fills and ages the meters, and returns whether the value could be read. A label is about the
--- rate's period. A rate that is new to the caller starts from the nearest, so gives no fresh burst.
+-- A value with each of its meters moved back, and each expiry by as much as its meter.
+local function allMovedBack(value, parts)
+  if not parts then
+    return (movedBack(value))
+  end
+  local pieces = {}
+  for p, part in ipairs(parts) do
+    local usage, micros = movedBack(part.usage)
+    local expiry = part.expiry - (micros or 0)
+    pieces[p] = pack(LABELLED_FORM, LABELLED, part.label, expiry, #part.usage, usage or part.usage)
+  end
+  return table.concat(pieces)
+end
+
+-- Fills and ages the meters, and returns whether it could, and if not, whether that is because a
+-- stored time is in the future. A label is about the rate's period. A rate that is new to the
+-- caller starts from the nearest, so gives no fresh burst.
 local function load(list, value, parts)
   for i = 1, #list do
     local m, usage, nearest = list[i], value, huge
-    for p = 1, parts and #parts or 0 do
-      local part = parts[p]
-      local distance = max(part.label / m.label, m.label / part.label)
-      part.replaced = part.replaced or distance == 1
-      if distance < nearest then
-        usage, nearest = part.usage, distance
+    if parts then
+      for p = 1, #parts do
+        local part = parts[p]
+        local distance = part.label > m.label and part.label / m.label or m.label / part.label
+        part.replaced = part.replaced or distance == 1
+        if distance < nearest then
+          usage, nearest = part.usage, distance
+        end
       end
     end
     m.used, m.since, m.fraction, m.excess, m.log = 0, now, 0, 0, nil
     if usage and not read(m, usage) then
       return false
+    elseif m.since >= now and (m.since > now or m.fraction > 0) then
+      return false, true
     end
     m.algorithm.age(m)
+  end
+  if parts then
+    for p = 1, #parts do
+      if not parts[p].replaced and movedBack(parts[p].usage) then
+        return false, true
+      end
+    end
   end
   return true
 end
@@ -151,8 +201,14 @@ end
 local function decide(key, value, operation, times)
   local list = meters(operation)
   local verb, permits, ahead = list.verb, list.permits, list.ahead
-  local parts = unwrap(value)
-  if not load(list, value, parts) then
+  local parts = value and #value > 12 and unwrap(value)
+  local loaded, clockSteppedBack = load(list, value, parts)
+  if clockSteppedBack then
+    value = allMovedBack(value, parts)
+    parts = parts and unwrap(value)
+    loaded = load(list, value, parts)
+  end
+  if not loaded then
     return fault('has an unknown format version or is not a rate limit. Nothing was changed')
   elseif strangers > 0 and not value and values[key] == nil and redis.call('EXISTS', key) == 1 then
     return fault('holds a wrong type for a rate limit. Nothing was changed')
@@ -176,7 +232,7 @@ local function decide(key, value, operation, times)
   end
   if verb == 'r' then
     values[key], lives[key] = false, 0
-  elseif verb ~= 'p' then
+  elseif verb ~= 'p' or clockSteppedBack then -- Unless the move is stored, the wait never begins.
     local usage, life = charged(list, parts, charge)
     -- A refusal changes no usage. It only keeps the key for as long as the present rate needs it.
     values[key], lives[key] = life > 0 and (charge == 0 and value or usage), life
@@ -206,8 +262,9 @@ local call, format, writes = redis.call, string.format, 2
 for key, value in pairs(values) do
   if value then
     local millis = ceil(lives[key] / 1000) + 1
+    local ttl = format(millis < 2 ^ 31 and '%d' or '%.0f', millis)
     for _ = 1, writes do
-      call('SET', key, value, 'PX', format(millis < 2 ^ 31 and '%d' or '%.0f', millis))
+      call('SET', key, value, 'PX', ttl)
     end
     writes = 1
   else

@@ -5,6 +5,7 @@
 --   log                      for a sliding window, when the permits were taken
 -- Each algorithm can age() its usage to now, say how long to wait() until `count` more permits are
 -- back, and charge() for permits. All numbers are integers below 2^53, so nothing drifts.
+-- No time in a meter is later than now: limits.lua moves such times back before they get here.
 
 local pack, unpacked, sub, byte = struct.pack, struct.unpack, string.sub, string.byte
 local floor, ceil, min, max, huge = math.floor, math.ceil, math.min, math.max, math.huge
@@ -40,9 +41,9 @@ function bucket.age(m)
     m.used, m.excess = m.burst, m.excess + m.used - m.burst
   end
   m.fraction = m.fraction < m.permits and m.fraction or m.permits - 1
-  local drips, part = mulDiv(now > m.since and now - m.since or 0, m.permits, m.fraction, m.period)
+  local drips, part = mulDiv(now - m.since, m.permits, m.fraction, m.period)
   if drips >= m.used then
-    m.used, m.excess, m.since, m.fraction = 0, 0, max(now, m.since), 0
+    m.used, m.excess, m.since, m.fraction = 0, 0, now, 0
   elseif drips > 0 then
     local ago = ceil(part / m.permits)
     m.used, m.since, m.fraction = m.used - drips, now - ago, ago * m.permits - part
@@ -112,7 +113,7 @@ function sliding.charge(m, count)
     count = min(0, count + entry)
   end
   if count > 0 then
-    m.since = max(now, m.since)
+    m.since = now
     if #log > 0 then
       local newest, entry = unpacked(ENTRY, log, #log - ENTRY_SIZE + 1)
       local crowded = #log >= EXACT * ENTRY_SIZE
