@@ -11,14 +11,24 @@ public final class MovingEndpoint extends ReplicatedRedis {
   private final FaultProxy network;
   private volatile RedisServer primary;
 
-  private MovingEndpoint() {
+  private MovingEndpoint(boolean ownClocks) {
+    super(ownClocks);
     primary = addServer(Kind.PLAIN);
     network = FaultProxy.to(primary.port());
   }
 
   /** Starts both servers and waits until the replica follows. */
   public static MovingEndpoint start() {
-    MovingEndpoint redis = new MovingEndpoint();
+    return start(false);
+  }
+
+  /** Like {@link #start()}, and both servers can {@link RedisServer#stepClock}. */
+  public static MovingEndpoint startWithOwnClocks() {
+    return start(true);
+  }
+
+  private static MovingEndpoint start(boolean ownClocks) {
+    MovingEndpoint redis = new MovingEndpoint(ownClocks);
     redis.form(() -> redis.addServer(Kind.PLAIN));
     return redis;
   }

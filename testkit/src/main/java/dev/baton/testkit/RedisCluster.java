@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A Cluster of three primaries, which each start with a third of the slots. */
+/** A Cluster whose primaries, three unless chosen, start with equal shares of the slots. */
 public final class RedisCluster extends ReplicatedRedis {
   public static final int SLOTS = 16_384;
   private static final int PRIMARIES = 3;
@@ -20,23 +20,48 @@ public final class RedisCluster extends ReplicatedRedis {
   private final ClusterBus bus = new ClusterBus();
   private final Map<RedisServer, String> ids = new ConcurrentHashMap<>();
 
-  private RedisCluster() {}
+  private RedisCluster(boolean ownClocks) {
+    super(ownClocks);
+  }
 
   /** Starts a healthy Cluster with a replica for each primary. It gives up a node after 1 s. */
   public static RedisCluster start() {
     return start(1, DETECTION);
   }
 
+  /** Like {@link #start()}, and every node can {@link RedisServer#stepClock}. */
+  public static RedisCluster startWithOwnClocks() {
+    return start(PRIMARIES, 1, DETECTION, true);
+  }
+
+  /** Like {@link #start(int, int, Duration)}, with three primaries. */
+  public static RedisCluster start(int replicas, Duration detection) {
+    return start(PRIMARIES, replicas, detection);
+  }
+
   /**
    * Starts a Cluster and waits until it is healthy.
    *
+   * @param primaries at least 1; with fewer than 3, only {@link #takeOver} replaces one that fails
    * @param replicas how many each primary has; may be 0
    * @param detection the silence after which a node is given up
    */
-  public static RedisCluster start(int replicas, Duration detection) {
-    RedisCluster cluster = new RedisCluster();
+  public static RedisCluster start(int primaries, int replicas, Duration detection) {
+    return start(primaries, replicas, detection, false);
+  }
+
+  private static RedisCluster start(
+      int primaries, int replicas, Duration detection, boolean ownClocks) {
+    if (primaries < 1 || replicas < 0) {
+      throw new IllegalArgumentException(
+          "a Cluster needs at least 1 primary and 0 replicas, but got "
+              + primaries
+              + " and "
+              + replicas);
+    }
+    RedisCluster cluster = new RedisCluster(ownClocks);
     // Nodes gossip as often as they check on each other, so a patient Cluster would form slowly.
-    cluster.form(() -> cluster.startNodes(PRIMARIES * (1 + replicas)));
+    cluster.form(() -> cluster.startNodes(primaries, primaries * (1 + replicas)));
     cluster.detectAfter(detection);
     return cluster;
   }
@@ -87,6 +112,24 @@ public final class RedisCluster extends ReplicatedRedis {
     String command = isIsolated(primary) ? "CLUSTER FAILOVER FORCE" : "CLUSTER FAILOVER";
     await("a failover to start", () -> successor.command(command.split(" ")).equals("OK"));
     await("a failover", () -> primaries().contains(successor));
+    return successor;
+  }
+
+  /**
+   * Isolates a primary, and has its replica take its slots without a vote. The old primary goes on
+   * serving until it misses a majority of the primaries: if it is the only one, until {@link
+   * #heal}.
+   *
+   * @return the successor
+   */
+  public RedisServer takeOver(RedisServer primary) {
+    requirePrimary(primary);
+    RedisServer successor = replicaOf(primary);
+    if (!isIsolated(primary)) {
+      isolate(primary);
+    }
+    successor.command("CLUSTER", "FAILOVER", "TAKEOVER");
+    await("a takeover", () -> primaries().contains(successor));
     return successor;
   }
 
@@ -188,7 +231,7 @@ public final class RedisCluster extends ReplicatedRedis {
         && !replica.info("slave_repl_offset").equals("0");
   }
 
-  private void startNodes(int count) {
+  private void startNodes(int primaries, int count) {
     for (int i = 0; i < count; i++) {
       ServerSocket door = bus.newDoor();
       String doorPort = String.valueOf(door.getLocalPort());
@@ -201,9 +244,9 @@ public final class RedisCluster extends ReplicatedRedis {
       ids.put(node, node.command("CLUSTER", "MYID"));
       bus.lead(door, idOf(node), node.port() + Loopback.BUS_OFFSET);
       node.command("CLUSTER", "SET-CONFIG-EPOCH", String.valueOf(i + 1));
-      if (i < PRIMARIES) {
+      if (i < primaries) {
         Stream<String> slots =
-            IntStream.range(SLOTS * i / PRIMARIES, SLOTS * (i + 1) / PRIMARIES)
+            IntStream.range(SLOTS * i / primaries, SLOTS * (i + 1) / primaries)
                 .mapToObj(String::valueOf);
         node.command(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
       }
@@ -211,9 +254,9 @@ public final class RedisCluster extends ReplicatedRedis {
         earlier.command("CLUSTER", "MEET", Loopback.HOST, portOf(node), doorPort);
       }
     }
-    for (int i = PRIMARIES; i < count; i++) {
+    for (int i = primaries; i < count; i++) {
       RedisServer replica = servers().get(i);
-      String primary = idOf(servers().get(i % PRIMARIES));
+      String primary = idOf(servers().get(i % primaries));
       await("nodes to meet", () -> replica.command("CLUSTER", "REPLICATE", primary).equals("OK"));
     }
   }

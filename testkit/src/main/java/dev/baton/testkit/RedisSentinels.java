@@ -21,7 +21,9 @@ public final class RedisSentinels extends ReplicatedRedis {
 
   private final List<RedisServer> sentinels = new CopyOnWriteArrayList<>();
 
-  private RedisSentinels() {}
+  private RedisSentinels(boolean ownClocks) {
+    super(ownClocks);
+  }
 
   /** Starts them all and waits until they are healthy. They give up a server after 1 s. */
   public static RedisSentinels start() {
@@ -30,7 +32,16 @@ public final class RedisSentinels extends ReplicatedRedis {
 
   /** Like {@link #start()}, with the silence after which a server is given up. */
   public static RedisSentinels start(Duration detection) {
-    RedisSentinels redis = new RedisSentinels();
+    return start(detection, false);
+  }
+
+  /** Like {@link #start()}, and the primary and replicas can {@link RedisServer#stepClock}. */
+  public static RedisSentinels startWithOwnClocks() {
+    return start(DETECTION, true);
+  }
+
+  private static RedisSentinels start(Duration detection, boolean ownClocks) {
+    RedisSentinels redis = new RedisSentinels(ownClocks);
     redis.form(() -> redis.startServers(detection.toMillis()));
     return redis;
   }

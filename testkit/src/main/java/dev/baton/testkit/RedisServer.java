@@ -36,6 +36,8 @@ public final class RedisServer implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final String ADMIN = "testkit";
 
+  private static @Nullable Boolean clockStepsWork;
+
   /** Sentinels, and the servers they watch, keep their roles in a file that they rewrite. */
   enum Kind {
     PLAIN,
@@ -52,10 +54,11 @@ public final class RedisServer implements AutoCloseable {
   private final int adminPort;
   private final Path directory;
   private final String readyLine;
+  private final @Nullable ServerClock clock;
   private volatile Process process;
   private volatile boolean frozen;
 
-  private RedisServer(Kind kind, String... config) throws IOException {
+  private RedisServer(Kind kind, boolean ownClock, String... config) throws IOException {
     tls = kind == Kind.TLS;
     port = kind == Kind.CLUSTER_NODE ? Loopback.freeClusterPort() : Loopback.freePort();
     adminPort = tls ? Loopback.freePort() : port;
@@ -79,6 +82,7 @@ public final class RedisServer implements AutoCloseable {
       default -> commandLine.addAll(settings);
     }
     try {
+      clock = ownClock ? new ServerClock(directory) : null;
       process = launch();
     } catch (IOException | RuntimeException e) {
       Cleanup.delete(directory);
@@ -96,9 +100,13 @@ public final class RedisServer implements AutoCloseable {
   }
 
   static RedisServer start(Kind kind, String... config) {
+    return start(kind, false, config);
+  }
+
+  static RedisServer start(Kind kind, boolean ownClock, String... config) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return new RedisServer(kind, config);
+        return new RedisServer(kind, ownClock, config);
       } catch (IOException e) {
         throw new UncheckedIOException("could not start redis-server", e);
       } catch (IllegalStateException e) {
@@ -107,6 +115,35 @@ public final class RedisServer implements AutoCloseable {
           throw e;
         }
       }
+    }
+  }
+
+  /**
+   * Like {@link #start}, but with a wall clock that {@link #stepClock} can move. It needs
+   * libfaketime: see {@link #supportsClockSteps}.
+   */
+  public static RedisServer startWithOwnClock(String... config) {
+    return start(Kind.PLAIN, true, config);
+  }
+
+  /**
+   * Whether libfaketime is there and works with the binary. It is the file named in the environment
+   * variable {@code LIBFAKETIME}, else the one in the system's library directories.
+   */
+  public static synchronized boolean supportsClockSteps() {
+    if (clockStepsWork == null) {
+      clockStepsWork = followsAClockStep();
+    }
+    return clockStepsWork;
+  }
+
+  private static boolean followsAClockStep() {
+    try (RedisServer server = startWithOwnClock()) {
+      long beforeSeconds = Long.parseLong(server.list("TIME").get(0));
+      server.stepClock(Duration.ofHours(-1));
+      return Long.parseLong(server.list("TIME").get(0)) < beforeSeconds;
+    } catch (IllegalStateException missingOrIncompatible) {
+      return false;
     }
   }
 
@@ -174,6 +211,25 @@ public final class RedisServer implements AutoCloseable {
         .orElse("");
   }
 
+  /**
+   * Moves this server's wall clock, back if {@code by} is negative, and leaves its monotonic clock
+   * alone. Steps add up, hold at once and outlast a {@link #restart}. The server may be dead.
+   *
+   * @throws IllegalStateException unless it was started {@linkplain #startWithOwnClock with its own
+   *     clock}
+   */
+  public void stepClock(Duration by) {
+    if (clock == null) {
+      throw new IllegalStateException(uri() + " was not started with its own clock");
+    }
+    clock.step(by);
+  }
+
+  /** How far its wall clock is ahead of the machine's: the sum of all steps. */
+  public Duration clockOffset() {
+    return clock == null ? Duration.ZERO : clock.offset();
+  }
+
   /** Ends the server as a crash would. */
   public void kill() {
     Cleanup.kill(process);
@@ -230,12 +286,26 @@ public final class RedisServer implements AutoCloseable {
     return Files.writeString(directory.resolve("redis.conf"), text.append('\n')).toString();
   }
 
-  /** Reads readiness from the log, because an answer on the port could be another server's. */
   private Process launch() throws IOException {
     Path log = directory.resolve("redis.log");
-    Process started =
-        Cleanup.start(
-            new ProcessBuilder(commandLine).redirectErrorStream(true).redirectOutput(log.toFile()));
+    ProcessBuilder builder =
+        new ProcessBuilder(commandLine).redirectErrorStream(true).redirectOutput(log.toFile());
+    if (clock != null) {
+      clock.configure(builder.environment());
+    }
+    Process started = Cleanup.start(builder);
+    try {
+      awaitReady(started, log);
+    } finally {
+      if (clock != null) {
+        ServerClock.unlinkSharedMemory(started);
+      }
+    }
+    return started;
+  }
+
+  /** Reads readiness from the log, because an answer on the port could be another server's. */
+  private void awaitReady(Process started, Path log) throws IOException {
     long beganNanos = System.nanoTime();
     while (!Files.readString(log, ISO_8859_1).contains(readyLine)) {
       if (!started.isAlive() || System.nanoTime() - beganNanos > PATIENCE.toNanos()) {
@@ -245,7 +315,6 @@ public final class RedisServer implements AutoCloseable {
       }
       LockSupport.parkNanos(2_000_000);
     }
-    return started;
   }
 
   private static Stream<String> flatten(@Nullable Object reply) {

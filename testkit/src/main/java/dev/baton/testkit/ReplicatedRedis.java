@@ -30,8 +30,11 @@ public abstract sealed class ReplicatedRedis implements AutoCloseable
   final String peerPassword = UUID.randomUUID().toString();
   private final List<RedisServer> servers = new CopyOnWriteArrayList<>();
   private final Set<RedisServer> isolated = ConcurrentHashMap.newKeySet();
+  private final boolean ownClocks;
 
-  ReplicatedRedis() {}
+  ReplicatedRedis(boolean ownClocks) {
+    this.ownClocks = ownClocks;
+  }
 
   /** What a client connects to. It has no credentials. */
   public abstract String uri();
@@ -113,7 +116,7 @@ public abstract sealed class ReplicatedRedis implements AutoCloseable
     Collections.addAll(settings, "--repl-diskless-sync-delay", "0");
     Collections.addAll(settings, "--repl-ping-replica-period", "1");
     Collections.addAll(settings, config);
-    RedisServer server = RedisServer.start(kind, settings.toArray(String[]::new));
+    RedisServer server = RedisServer.start(kind, ownClocks, settings.toArray(String[]::new));
     servers.add(server);
     return server;
   }

@@ -37,6 +37,20 @@ class ReplicatedRedisTest {
   }
 
   @Test
+  void takeoverLeavesTheOnlyPrimaryServing() {
+    try (RedisCluster redis = RedisCluster.start(1, 1, Duration.ofSeconds(1))) {
+      RedisServer old = redis.primaries().get(0);
+      RedisServer successor = redis.takeOver(old);
+      await()
+          .during(Duration.ofSeconds(2))
+          .until(() -> old.command("SET", "key", "lost").equals("OK"));
+      assertThat(successor.command("SET", "key", "kept")).isEqualTo("OK");
+      assertHeals(redis, old);
+      assertThat(redis.primaries()).containsExactly(successor);
+    }
+  }
+
+  @Test
   void slotMovesInSteps() {
     try (RedisCluster redis = RedisCluster.start(0, Duration.ofSeconds(5))) {
       int slot = redis.slotOf("key");
