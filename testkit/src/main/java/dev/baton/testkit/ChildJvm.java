@@ -64,6 +64,10 @@ public final class ChildJvm implements AutoCloseable {
     return process.pid();
   }
 
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   /** Writes a line to its standard input. */
   public void send(String line) {
     try {

@@ -50,6 +50,11 @@ public abstract sealed class ReplicatedRedis implements AutoCloseable
     return List.copyOf(servers);
   }
 
+  /** Whether the {@link #servers} can {@link RedisServer#stepClock}. */
+  public final boolean hasOwnClocks() {
+    return ownClocks;
+  }
+
   /** The servers that are not among the {@link #primaries}. */
   public final List<RedisServer> replicas() {
     List<RedisServer> replicas = new ArrayList<>(servers);

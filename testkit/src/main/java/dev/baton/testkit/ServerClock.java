@@ -10,10 +10,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** The wall clock of one process: libfaketime adds an offset that it reads from a file. */
 final class ServerClock {
+  private static final long STALE_NANOS = 2_000_000;
+
   private final Path library;
   private final Path offsetFile;
   private Duration offset = Duration.ZERO;
@@ -67,6 +70,10 @@ final class ServerClock {
       throw new UncheckedIOException("could not step the clock", e);
     }
     offset = next;
+    // Valkey reads the wall clock only about once a millisecond.
+    for (long beganNanos = System.nanoTime(); System.nanoTime() - beganNanos < STALE_NANOS; ) {
+      LockSupport.parkNanos(STALE_NANOS);
+    }
   }
 
   synchronized Duration offset() {
