@@ -65,13 +65,19 @@ final class CoordinationWorkload implements Workload {
               }
             });
     Holder leader = new Holder(worker, "leader");
+    AtomicLong recordedTerm = new AtomicLong();
     worker.repeat(
         1,
         random -> {
           long term = currentTerm.get();
           if (term != 0) {
-            leader.hold(
-                term, () -> election.isLeader() && currentTerm.get() == term, random.nextInt(300));
+            // A step that ran out of memory may have left its term running.
+            if (recordedTerm.getAndSet(term) != term) {
+              leader.hold(
+                  term,
+                  () -> election.isLeader() && currentTerm.get() == term,
+                  random.nextInt(300));
+            }
             election.stepDown();
           }
         });

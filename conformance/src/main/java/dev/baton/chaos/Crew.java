@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.testkit.ChildJvm;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +34,13 @@ final class Crew implements AutoCloseable {
   }
 
   List<Fault> faults() {
-    return List.of(
-        new Fault("worker killed", this::kill).wiping(), new Fault("worker paused", this::pause));
+    List<Fault> faults = new ArrayList<>(PartitionFaults.on(deployment));
+    faults.add(new Fault("worker killed", this::kill).wiping());
+    faults.add(new Fault("worker paused", this::pause));
+    faults.add(
+        new Fault("worker's heap full", random -> HeapFiller.inflict(pick(random), random))
+            .wiping());
+    return faults;
   }
 
   List<String> names() {
@@ -58,12 +64,12 @@ final class Crew implements AutoCloseable {
     return journals.computeIfAbsent(name, unused -> new Journal(directory, name));
   }
 
-  void requireAlive() {
-    for (Member member : seats.values()) {
-      if (ProcessHandle.of(member.jvm().pid()).isEmpty()) {
-        throw new IllegalStateException(member.name() + " crashed:\n" + member.jvm().errors());
-      }
-    }
+  /** The name and standard error of each worker that has ended by itself. */
+  List<String> crashes() {
+    return seats.values().stream()
+        .filter(member -> !member.jvm().isAlive())
+        .map(member -> member.name() + "\n" + member.jvm().errors())
+        .toList();
   }
 
   @Override
@@ -72,7 +78,10 @@ final class Crew implements AutoCloseable {
   }
 
   private Fault.Repair kill(Random random) {
-    requireAlive();
+    if (!crashes().isEmpty()) {
+      // A replacement would hide the crash.
+      return () -> {};
+    }
     int seat = random.nextInt(Plan.WORKERS);
     Member victim = requireNonNull(seats.get(seat));
     victim.jvm().close();
@@ -82,9 +91,16 @@ final class Crew implements AutoCloseable {
   }
 
   private Fault.Repair pause(Random random) {
-    ChildJvm victim = Fault.pick(List.copyOf(seats.values()), random).jvm();
+    ChildJvm victim = pick(random);
+    if (!victim.isAlive()) {
+      return () -> {};
+    }
     victim.freeze();
     return victim::thaw;
+  }
+
+  private ChildJvm pick(Random random) {
+    return Fault.pick(List.copyOf(seats.values()), random).jvm();
   }
 
   private void hire(int seat, boolean onJedis) {
@@ -92,7 +108,6 @@ final class Crew implements AutoCloseable {
     journals.put(name, new Journal(directory, name));
     seats.put(
         seat,
-        new Member(
-            name, onJedis, Worker.launch(plan, directory, name, deployment.uri(seat), onJedis)));
+        new Member(name, onJedis, Worker.launch(plan, directory, name, deployment, seat, onJedis)));
   }
 }

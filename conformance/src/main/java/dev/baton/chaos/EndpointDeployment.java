@@ -5,13 +5,22 @@ import dev.baton.testkit.MovingEndpoint;
 import dev.baton.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 
 /** A primary and a replica behind an address that moves. Each worker has a link of its own. */
 final class EndpointDeployment implements Deployment {
-  private final MovingEndpoint redis = MovingEndpoint.start();
-  private final List<FaultProxy> links =
-      Stream.generate(() -> FaultProxy.to(redis.primary().port())).limit(Plan.WORKERS).toList();
+  private final MovingEndpoint redis;
+  private final List<FaultProxy> links;
+  private final ClockFaults clocks;
+
+  EndpointDeployment(boolean ownClocks) {
+    redis = ownClocks ? MovingEndpoint.startWithOwnClocks() : MovingEndpoint.start();
+    links =
+        Stream.generate(() -> FaultProxy.to(redis.primary().port())).limit(Plan.WORKERS).toList();
+    clocks = new ClockFaults(redis, primary -> failOver());
+  }
 
   @Override
   public List<RedisServer> primaries() {
@@ -21,6 +30,11 @@ final class EndpointDeployment implements Deployment {
   @Override
   public String uri(int seat) {
     return links.get(seat).uri();
+  }
+
+  @Override
+  public Map<Integer, FaultProxy> proxies(int seat) {
+    return Map.of(links.get(seat).port(), links.get(seat));
   }
 
   @Override
@@ -51,17 +65,33 @@ final class EndpointDeployment implements Deployment {
                   return link::heal;
                 })
             .wiping());
+    faults.add(new Fault("failover, old connections stay open", this::promoteBesideOldPrimary));
+    faults.addAll(clocks.all());
     return faults;
+  }
+
+  /** The old primary serves on through the calm. Mostly, one worker happens to reconnect. */
+  private Fault.Repair promoteBesideOldPrimary(Random random) {
+    promote();
+    if (random.nextInt(4) > 0) {
+      Fault.pick(links, random).cut();
+    }
+    return () -> {};
   }
 
   private void failOver() {
     redis.primary().kill();
+    promote();
+  }
+
+  private void promote() {
     int successor = redis.promote().port();
     links.forEach(link -> link.retarget(successor));
   }
 
   @Override
-  public void restore() {
+  public void restore() throws InterruptedException {
+    clocks.restore();
     redis.heal();
     redis.awaitHealthy();
   }

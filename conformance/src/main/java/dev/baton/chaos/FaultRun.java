@@ -1,5 +1,6 @@
 package dev.baton.chaos;
 
+import dev.baton.testkit.RedisServer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,9 @@ import java.util.function.Consumer;
 /** Runs a trial on each topology, side by side. Exits with 1 on a violation, and 2 on bad usage. */
 public final class FaultRun {
   private static final int VIOLATIONS_SHOWN = 20;
+  private static final String NO_CLOCK_FAULTS =
+      "CLOCK FAULTS ARE LEFT OUT: libfaketime is missing, or does not work with this redis-server."
+          + " Install it (Debian: apt install libfaketime), or name libfaketime.so.1 in LIBFAKETIME.";
 
   private FaultRun() {}
 
@@ -32,6 +36,9 @@ public final class FaultRun {
     System.out.printf(
         "Seed %d, lease %d s, %d workers on each topology.%n%n",
         options.seed(), Plan.LEASE.toSeconds(), Plan.WORKERS);
+    if (!RedisServer.supportsClockSteps()) {
+      System.out.println(NO_CLOCK_FAULTS + "\n");
+    }
     Map<Topology, Verdict> verdicts = run(options, System.err::println);
     System.out.print(Report.of(verdicts));
     verdicts.forEach(
@@ -39,6 +46,11 @@ public final class FaultRun {
             verdict.violations().stream()
                 .limit(VIOLATIONS_SHOWN)
                 .forEach(violation -> System.out.println(topology + ": " + violation)));
+    if (verdicts.values().stream().allMatch(verdict -> verdict.faults().isEmpty())
+        && !options.only().isEmpty()) {
+      System.err.println("no fault of this run has \"" + options.only() + "\" in its name");
+      System.exit(2);
+    }
     System.exit(
         verdicts.values().stream().allMatch(verdict -> verdict.violations().isEmpty()) ? 0 : 1);
   }
@@ -64,10 +76,10 @@ public final class FaultRun {
 
   private static Verdict run(Plan plan, Topology topology, Quota quota, Consumer<String> log)
       throws IOException, InterruptedException {
-    try (Deployment deployment = topology.start();
+    try (Deployment deployment = topology.start(!plan.soaks() && RedisServer.supportsClockSteps());
         Trial trial = new Trial(plan, deployment)) {
       trial.start();
-      while (!quota.isMet(topology, trial) && trial.round()) {
+      while (trial.hasFaults() && !quota.isMet(topology, trial) && trial.round()) {
         log.accept(topology + ": " + trial.faults() + " faults, " + trial.holds() + " holds");
       }
       return trial.verdict();

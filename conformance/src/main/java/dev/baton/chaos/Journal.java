@@ -38,13 +38,14 @@ final class Journal {
       throw new IllegalArgumentException("kind and subject are too long: " + label);
     }
     int entry = written;
-    written += ENTRY_BYTES;
     file.set(entry + FROM, nanos);
     file.set(entry + UNTIL, nanos);
     file.set(entry + VALUE, value);
     file.set(entry + COUNT, count);
     file.setText(entry + LABEL, label);
     file.set(entry + LENGTH, label.length());
+    // Last, so that an OutOfMemoryError above leaves no gap, at which a reader would stop.
+    written += ENTRY_BYTES;
     return entry;
   }
 

@@ -4,9 +4,9 @@ import dev.baton.Baton;
 import dev.baton.lock.Lease;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plain, fair and try callers, on one hot name, two quiet ones and three that are held for long.
@@ -28,11 +28,12 @@ final class LockWorkload implements Workload {
       return values()[random.nextInt(values().length)];
     }
 
-    Optional<Lease> acquire(Baton baton, String name) throws InterruptedException {
+    /** Allocates nothing after the grant, so that a full heap cannot lose the lease here. */
+    @Nullable Lease acquire(Baton baton, String name) throws InterruptedException {
       return switch (this) {
-        case PLAIN -> Optional.of(baton.lock(name).acquire(WAIT));
-        case FAIR -> baton.fairLock(name).tryAcquire(WAIT);
-        case TRY -> baton.lock(name).tryAcquire();
+        case PLAIN -> baton.lock(name).acquire(WAIT);
+        case FAIR -> baton.fairLock(name).tryAcquire(WAIT).orElse(null);
+        case TRY -> baton.lock(name).tryAcquire().orElse(null);
       };
     }
   }
@@ -60,9 +61,8 @@ final class LockWorkload implements Workload {
 
   private record Caller(Baton baton, String name, Holder holder) {
     void take(Style style, long millis) throws InterruptedException {
-      Optional<Lease> granted = style.acquire(baton, name);
-      if (granted.isPresent()) {
-        try (Lease lease = granted.get()) {
+      try (Lease lease = style.acquire(baton, name)) {
+        if (lease != null) {
           holder.hold(lease.token(), lease::isHeld, millis);
         }
       }

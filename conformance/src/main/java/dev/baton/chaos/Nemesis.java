@@ -18,6 +18,10 @@ final class Nemesis {
     this.ofWorkers = ofWorkers;
   }
 
+  boolean hasFaults() {
+    return !ofRedis.isEmpty() || !ofWorkers.isEmpty();
+  }
+
   /**
    * Inflicts one fault or two at once, for up to two leases, and repairs them. Returns their kinds.
    */

@@ -5,9 +5,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What the workers of a trial run. The seed fixes the faults; threads still race as they will. */
+/**
+ * What the workers of a trial run. The seed fixes the faults; threads still race as they will.
+ *
+ * @param only text that the kind of each fault must contain
+ */
 record Plan(
-    long seed, List<Workload> workloads, boolean skipRecovery, boolean harmWorkers, boolean soaks) {
+    long seed,
+    List<Workload> workloads,
+    boolean skipRecovery,
+    boolean harmWorkers,
+    boolean soaks,
+    String only) {
   static final Duration LEASE = Duration.ofSeconds(1);
   static final int WORKERS = 3;
 
@@ -23,18 +32,26 @@ record Plan(
             new IdWorkload()),
         false,
         true,
-        false);
+        false,
+        "");
   }
 
   /** The same with names that never repeat, and without the faults that would hide a leak. */
   static Plan soak(long seed) {
     List<Workload> workloads = new ArrayList<>(standard(seed).workloads);
     workloads.add(new ChurnWorkload());
-    return new Plan(seed, workloads, false, true, true);
+    return new Plan(seed, workloads, false, true, true, "");
+  }
+
+  Plan withOnly(String text) {
+    return new Plan(seed, workloads, skipRecovery, harmWorkers, soaks, text);
   }
 
   List<Fault> allowed(List<Fault> faults) {
-    return faults.stream().filter(fault -> !(soaks && fault.wipes())).toList();
+    return faults.stream()
+        .filter(fault -> !(soaks && fault.wipes()))
+        .filter(fault -> fault.kind().contains(only))
+        .toList();
   }
 
   Progress progress() {

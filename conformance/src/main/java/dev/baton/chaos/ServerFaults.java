@@ -40,7 +40,7 @@ final class ServerFaults {
             }));
   }
 
-  /** Faults for a Redis that fails over by itself, and that clients reach without a proxy. */
+  /** Faults for a Redis that fails over by itself. */
   List<Fault> selfHealing() {
     // Shorter than it takes to give a server up, so that no failover follows unannounced.
     String stallMillis = "500";
@@ -75,15 +75,19 @@ final class ServerFaults {
   }
 
   private static void restartEmpty(RedisServer server) {
+    deleteSnapshot(server);
+    server.restart();
+  }
+
+  static void deleteSnapshot(RedisServer server) {
     try {
       Files.deleteIfExists(Path.of(server.list("CONFIG", "GET", "dir").get(1), "dump.rdb"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    server.restart();
   }
 
-  private void awaitUsable(BooleanSupplier precondition) throws InterruptedException {
+  void awaitUsable(BooleanSupplier precondition) throws InterruptedException {
     long beganNanos = System.nanoTime();
     while (!precondition.getAsBoolean()
         || !redis.primaries().stream().allMatch(ServerFaults::serves)) {

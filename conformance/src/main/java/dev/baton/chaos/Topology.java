@@ -16,11 +16,11 @@ enum Topology {
         .orElseThrow(() -> new IllegalArgumentException("there is no topology \"" + name + "\""));
   }
 
-  Deployment start() {
+  Deployment start(boolean ownClocks) {
     return switch (this) {
-      case ENDPOINT -> new EndpointDeployment();
-      case SENTINEL -> QuorumDeployment.sentinel();
-      case CLUSTER -> QuorumDeployment.cluster();
+      case ENDPOINT -> new EndpointDeployment(ownClocks);
+      case SENTINEL -> QuorumDeployment.sentinel(ownClocks);
+      case CLUSTER -> QuorumDeployment.cluster(ownClocks);
     };
   }
 

@@ -29,6 +29,7 @@ final class Trial implements AutoCloseable {
   private final Crew crew;
   private final Nemesis nemesis;
   private final List<String> faults = new ArrayList<>();
+  private final List<String> crashes = new ArrayList<>();
   private final List<History.Calm> calms = new ArrayList<>();
   private final Map<String, Long> lastSuccessNanos = new HashMap<>();
   private long holds;
@@ -57,7 +58,8 @@ final class Trial implements AutoCloseable {
               + everyone()
               + " only "
               + lastSuccessNanos.keySet()
-              + " made progress");
+              + " made progress; crashes: "
+              + crew.crashes());
     }
   }
 
@@ -72,12 +74,22 @@ final class Trial implements AutoCloseable {
     Set<String> established = everyone();
     established.retainAll(lastSuccessNanos.keySet());
     boolean resumed = awaitProgress(everyone(), usableNanos);
+    if (!crew.crashes().isEmpty()) {
+      crew.crashes().forEach(crash -> crashes.add("crash after " + after + ": " + crash));
+      // The pause means nothing, but the checker still has to know what happened to Redis.
+      calms.add(new History.Calm(after, usableNanos, Set.of()));
+      return false;
+    }
     calms.add(new History.Calm(after, usableNanos, resumed ? established : everyone()));
     deployment.restore();
     if (plan.soaks()) {
       Vitals.sample(deployment.primaries(), crew.journalOf("redis"));
     }
     return resumed;
+  }
+
+  boolean hasFaults() {
+    return nemesis.hasFaults();
   }
 
   int faults() {
@@ -98,7 +110,7 @@ final class Trial implements AutoCloseable {
     List<String> violations =
         Stream.concat(
                 plan.workloads().stream().flatMap(workload -> workload.invariants().stream()),
-                Stream.of(progress))
+                Stream.<Invariant>of(unused -> crashes, progress))
             .flatMap(invariant -> invariant.violations(history).stream())
             .toList();
     return new Verdict(
@@ -133,8 +145,7 @@ final class Trial implements AutoCloseable {
   }
 
   private boolean awaitProgress(Set<String> parties, long sinceNanos) throws InterruptedException {
-    while (System.nanoTime() - sinceNanos < PATIENCE.toNanos()) {
-      crew.requireAlive();
+    while (System.nanoTime() - sinceNanos < PATIENCE.toNanos() && crew.crashes().isEmpty()) {
       crew.news().forEach(this::notice);
       // An interrupted run never reaches close().
       files().forEach(file -> file.toFile().deleteOnExit());

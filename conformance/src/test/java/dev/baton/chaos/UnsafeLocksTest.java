@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.RedisServer;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -18,7 +19,7 @@ class UnsafeLocksTest {
   @Test
   void batonWithoutRecoveryIsCaughtWithTwoHolders() throws Exception {
     assertCaught(
-        new Plan(1, List.of(new LockWorkload()), true, false, false),
+        new Plan(1, List.of(new LockWorkload()), true, false, false, ""),
         "two holders",
         FaultProxy::silence);
   }
@@ -26,7 +27,7 @@ class UnsafeLocksTest {
   @Test
   void redissonIsCaughtWithATokenThatFalls() throws Exception {
     assertCaught(
-        new Plan(1, List.of(new RedissonWorkload()), false, false, false),
+        new Plan(1, List.of(new RedissonWorkload()), false, false, false, ""),
         "token did not rise",
         link -> {});
   }
@@ -66,6 +67,11 @@ class UnsafeLocksTest {
     @Override
     public String uri(int seat) {
       return links.get(seat).uri();
+    }
+
+    @Override
+    public Map<Integer, FaultProxy> proxies(int seat) {
+      return Map.of(links.get(seat).port(), links.get(seat));
     }
 
     @Override

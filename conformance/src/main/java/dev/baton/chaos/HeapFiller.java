@@ -1,0 +1,92 @@
+package dev.baton.chaos;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.baton.testkit.ChildJvm;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a worker's heap full from one line of its standard input to the next, and answers each.
+ * While the heap is full, nothing here needs memory or a class that is not yet loaded.
+ */
+final class HeapFiller {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  /** The end of the input looks like silence, so a worker whose parent has gone needs a limit. */
+  private static final long MAX_FULL_NANOS = PATIENCE.toNanos();
+
+  private static final int LARGEST_CHUNK = 1 << 18;
+  private static final byte[] DONE = "done\n".getBytes(US_ASCII);
+
+  private final OutputStream parent = new FileOutputStream(FileDescriptor.out);
+
+  /** Each chunk's first element is the chunk before it. */
+  private Object @Nullable [] chunks;
+
+  /** The parent's side: fills a worker's heap, and returns the repair that frees it. */
+  static Fault.Repair inflict(ChildJvm worker, Random random) throws InterruptedException {
+    long extraMillis = random.nextLong(Plan.LEASE.toMillis());
+    toggle(worker);
+    return () -> {
+      Thread.sleep(extraMillis);
+      toggle(worker);
+    };
+  }
+
+  private static void toggle(ChildJvm worker) throws InterruptedException {
+    try {
+      worker.send("");
+      worker.readLine(PATIENCE);
+    } catch (IllegalStateException e) {
+      // A crash is a finding, which the trial reports. The output ends just before the process.
+      Thread.sleep(200);
+      if (worker.isAlive()) {
+        throw e;
+      }
+    }
+  }
+
+  /** The worker's side, once the first line has been read. Returns with the heap free again. */
+  void fillUntilNextLine() throws IOException, InterruptedException {
+    long beganNanos = System.nanoTime();
+    link();
+    fill(LARGEST_CHUNK);
+    parent.write(DONE, 0, DONE.length);
+    while (System.in.available() == 0 && System.nanoTime() - beganNanos < MAX_FULL_NANOS) {
+      Thread.sleep(20);
+      // Threads that fail let go of memory.
+      fill(64);
+    }
+    chunks = null;
+    if (System.in.read() >= 0) {
+      parent.write(DONE, 0, DONE.length);
+    }
+  }
+
+  /** The first call of a method may load a class, which takes memory. */
+  private void link() throws IOException, InterruptedException {
+    parent.write(DONE, 0, 0);
+    int unused = System.in.available();
+    Thread.sleep(0);
+  }
+
+  private void fill(int largest) {
+    for (int length = largest; length > 0; length /= 64) {
+      try {
+        while (true) {
+          Object[] chunk = new Object[length];
+          chunk[0] = chunks;
+          chunks = chunk;
+        }
+      } catch (OutOfMemoryError full) {
+        // Smaller chunks may still fit.
+      }
+    }
+  }
+}
