@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param proxyPorts by the port of the server
  */
 record ProxiedConnector(Connector direct, Map<Integer, Integer> proxyPorts) implements Connector {
+  @Override
+  public OptionalInt database() {
+    return direct.database();
+  }
+
   @Override
   public List<Address> seeds() {
     return direct.seeds();

@@ -1,11 +1,17 @@
 package dev.baton.conformance.topologies;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.Baton;
 import dev.baton.conformance.SmallestAcl;
+import dev.baton.id.CounterOptions;
+import dev.baton.id.IdGenerator;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
+import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.MovingEndpoint;
 import dev.baton.testkit.RedisServer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class MovingEndpointTest extends FailoverScenario<MovingEndpoint> {
@@ -33,6 +39,35 @@ class MovingEndpointTest extends FailoverScenario<MovingEndpoint> {
     old.command("REPLICAOF", "127.0.0.1", String.valueOf(redis.promote().port()));
     Baton rival = connectWithRecovery(ROOMY_LEASE);
     assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), LEASE);
+  }
+
+  @Test
+  void holderAndCounterFollowTheEndpointThoughTheirOldConnectionWorks() throws Exception {
+    foundNamespace();
+    Baton baton = connectWithRecovery(ROOMY_LEASE);
+    redis.isolate(redis.replica());
+    Lease held = baton.lock(NAME).acquire(LONG);
+    IdGenerator counter = baton.counter(NAME, () -> 0, CounterOptions.defaults().blockSize(1));
+    long before = counter.nextId();
+    redis.promote();
+
+    Baton rival = connectWithRecovery(ROOMY_LEASE);
+
+    assertThat(List.of(before, counter.nextId(), rival.counter(NAME, () -> 0).nextId()))
+        .doesNotHaveDuplicates();
+    assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), BRIEF);
+  }
+
+  @Test
+  void holderThatCanReachOnlyTheOldPrimaryGivesUpBeforeTheSuccessorGrants() throws Exception {
+    foundNamespace();
+    FaultProxy network = closeLater(FaultProxy.to(primary().port()));
+    Lease held = open(withRecovery(network.uri(), ROOMY_LEASE)).lock(NAME).acquire(LONG);
+    FaultProxy nowhere = closeLater(FaultProxy.to(primary().port()));
+    nowhere.refuse();
+    network.retarget(nowhere.port());
+    redis.promote();
+    assertGivenUpBeforeEntry(held, connectWithRecovery(ROOMY_LEASE).lock(NAME));
   }
 
   @Test

@@ -55,8 +55,12 @@ final class HostLookup {
 
   private String nextSpelling() {
     spelling = (spelling + 1) % SPELLINGS;
+    String name = spelled(spelling);
+    return name.equals(endpoint.host()) ? spelled(++spelling) : name;
+  }
+
+  private String spelled(int bits) {
     StringBuilder name = new StringBuilder();
-    int bits = spelling;
     for (char c : endpoint.host().toCharArray()) {
       name.append((bits & 1) == 1 ? Character.toUpperCase(c) : Character.toLowerCase(c));
       bits >>= Character.isLetter(c) ? 1 : 0;

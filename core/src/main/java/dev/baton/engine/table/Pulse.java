@@ -33,13 +33,13 @@ final class Pulse {
 
   /** {@code expectant} is whether there may be news to fetch, which is worth a poll. */
   void tick(long now, boolean expectant, boolean sweeping, boolean listening, boolean echoes) {
-    // A subscription that breaks is the first sign of a restart.
-    boolean heartbeat =
-        now - heartbeatNanos >= timing.heartbeatNanos() || (wasListening && !listening);
+    boolean heartbeat = now - heartbeatNanos >= timing.heartbeatNanos();
+    // A subscription that breaks is the first sign of a restart, and a new one may have missed it.
+    boolean mayHaveRestarted = listening != wasListening;
     boolean poll =
         (expectant || renewalDue) && now - beatNanos + Timing.TICK_NANOS >= timing.pollNanos();
     wasListening = listening;
-    if (heartbeat || poll || sweeping || (expectant && !listening)) {
+    if (heartbeat || poll || mayHaveRestarted || sweeping || (expectant && !listening)) {
       beatDue = true;
       beatNanos = now;
     }

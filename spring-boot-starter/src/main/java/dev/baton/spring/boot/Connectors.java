@@ -4,6 +4,7 @@ import static dev.baton.spring.boot.FactoryChecks.refusal;
 
 import dev.baton.redis.Connector;
 import java.util.List;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -39,7 +40,10 @@ final class Connectors {
 
   static Connector like(RedisConnectionFactory factory) {
     if (AopUtils.isAopProxy(factory)) {
-      throw refusal("the connection factory is a proxy, which can send each call elsewhere");
+      if (AopProxyUtils.getSingletonTarget(factory) instanceof RedisConnectionFactory target) {
+        return like(target);
+      }
+      throw refusal("the connection factory is a proxy that chooses its target for each call");
     }
     if (factory instanceof LettuceConnectionFactory lettuce) {
       return LettuceFactoryReader.connector(lettuce);

@@ -24,6 +24,9 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 /** Makes a connector to the Redis that a {@link LettuceConnectionFactory} uses, or refuses. */
 final class LettuceFactoryReader {
+  /** By name, since its jar is optional. */
+  private static final String NETTYS_DNS = "io.netty.resolver.dns.DnsAddressResolverGroup";
+
   private LettuceFactoryReader() {}
 
   static Connector connector(LettuceConnectionFactory factory) {
@@ -71,11 +74,9 @@ final class LettuceFactoryReader {
     }
     Object group = resources.addressResolverGroup();
     if (group != DefaultClientResources.DEFAULT_ADDRESS_RESOLVER_GROUP
-        && group != DefaultAddressResolverGroup.INSTANCE) {
+        && group != DefaultAddressResolverGroup.INSTANCE
+        && !group.getClass().getName().equals(NETTYS_DNS)) {
       throw redirectedBy("AddressResolverGroup");
-    }
-    if (resources.nettyCustomizer() != DefaultClientResources.DEFAULT_NETTY_CUSTOMIZER) {
-      throw redirectedBy("NettyCustomizer");
     }
   }
 

@@ -33,6 +33,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.HotSwappableTargetSource;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.WebApplicationType;
@@ -210,9 +211,12 @@ class ConnectorsTest {
   }
 
   @Test
-  void refusesAProxyOrAWrapper() {
+  void followsAProxyOfOneFactoryAndRefusesAnyOtherWrapper() throws IOException {
     var proxies = new ProxyFactory(new LettuceConnectionFactory(standalone()));
     proxies.setProxyTargetClass(true);
+    assertFollows((RedisConnectionFactory) proxies.getProxy(), 0);
+    proxies.setTargetSource(
+        new HotSwappableTargetSource(new LettuceConnectionFactory(standalone())));
     assertRefuses((RedisConnectionFactory) proxies.getProxy(), "is a proxy");
     assertRefuses(doingNothing(RedisConnectionFactory.class), "neither");
   }
@@ -237,13 +241,12 @@ class ConnectorsTest {
         lettuceWith(
             ClientResources.builder().addressResolverGroup(NoopAddressResolverGroup.INSTANCE)),
         "AddressResolverGroup");
-    assertRefuses(
-        lettuceWith(ClientResources.builder().nettyCustomizer(new NettyCustomizer() {})),
-        "NettyCustomizer");
   }
 
   @Test
-  void followsLettuceResourcesThatUseTheJvmsResolver() throws IOException {
+  void followsLettuceResourcesThatResolveNamesAsUsual() throws IOException {
+    assertFollows(
+        lettuceWith(ClientResources.builder().nettyCustomizer(new NettyCustomizer() {})), 0);
     assertFollows(
         lettuceWith(
             ClientResources.builder().addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)),

@@ -1,0 +1,209 @@
+package dev.baton.conformance.faults;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.Baton;
+import dev.baton.conformance.Deployment;
+import dev.baton.conformance.SingleServerScenario;
+import dev.baton.conformance.Task;
+import dev.baton.conformance.Topology;
+import dev.baton.jedis.JedisConnector;
+import dev.baton.lock.DistributedLock;
+import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
+import dev.baton.observe.Status;
+import dev.baton.testkit.FaultProxy;
+import dev.baton.testkit.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
+
+/** The lock table is replaced by another, under clients that carry on. */
+class ReplacedTableTest extends SingleServerScenario {
+  @Test
+  void swappingDatabasesLetsNoNewcomerInBesideAHolder() throws Exception {
+    foundNamespace();
+    builder(redis().uri() + "/1").lease(LEASE).build().close();
+    FaultProxy network = newNetwork();
+    Lease held = open(withRecovery(network.uri(), LEASE)).lock(NAME).acquire(LONG);
+    network.refuse();
+
+    redis().command("SWAPDB", "0", "1");
+
+    assertGivenUpBeforeEntry(held, connectWithRecovery(LEASE).lock(NAME));
+  }
+
+  @Test
+  void aHolderFollowsAnEndpointToAnUnrelatedServer() throws Exception {
+    foundNamespace();
+    FaultProxy endpoint = newNetwork();
+    Lease held = open(withRecovery(endpoint.uri(), ROOMY_LEASE)).lock(NAME).acquire(LONG);
+
+    endpoint.retarget(closeLater(RedisServer.start()).port());
+
+    DistributedLock rival = open(withRecovery(endpoint.uri(), ROOMY_LEASE)).lock(NAME);
+    assertKeptThenHandedOver(held, rival.acquireAsync(LONG), BRIEF);
+    redis().command("FLUSHALL");
+  }
+
+  @Test
+  void anOwnClientThatHidesItsDatabaseAgreesWithAUri() throws Exception {
+    String uri = redis().uri() + "/2";
+    Lease held = open(builder(uri)).lock(NAME).acquire(LONG);
+    var client = closeLater(redis.clients.jedis.RedisClient.create(uri));
+    assertBusy(open(builder(JedisConnector.on(client))).lock(NAME));
+    held.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theNextHeartbeatNoticesAnOldCopy(boolean holderIsInTheCopy) throws Exception {
+    foundNamespace();
+    Baton rival = connectWithRecovery(ROOMY_LEASE);
+    Baton early = connectWithRecovery(ROOMY_LEASE);
+    redis().command("COPY", TABLE, "copy");
+    Baton baton = holderIsInTheCopy ? early : connectWithRecovery(ROOMY_LEASE);
+    Lease held = baton.lock(NAME).acquire(LONG);
+
+    redis().command("RENAME", "copy", TABLE);
+
+    eventually().until(() -> baton.status().state() == Status.State.RECOVERING);
+    assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), ROOMY_LEASE.plus(BRIEF));
+  }
+
+  @Test
+  void ofTwoHoldersThatAnOldCopyHasLetInTheEarlierIsTold() throws Exception {
+    foundNamespace();
+    FaultProxy network = newNetwork();
+    Duration lease = ROOMY_LEASE.multipliedBy(2);
+    Baton baton = open(withRecovery(network.uri(), lease));
+    redis().command("COPY", TABLE, "copy");
+    Lease earlier = baton.lock(NAME).acquire(LONG);
+    network.silence();
+    redis().command("RENAME", "copy", TABLE);
+    Lease later = connectWithRecovery(lease).lock(NAME).acquire(LONG);
+
+    network.heal();
+
+    assertLost(earlier, LossReason.FORGOTTEN);
+    later.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLongLeaseSurvivesALossThatAShorterOneMeetsFirst(boolean restart) throws Exception {
+    foundNamespace();
+    Lease held = connectWithRecovery(ofSeconds(60)).lock(NAME).acquire(LONG);
+    if (restart) {
+      redis().restart();
+    } else {
+      redis().command("FLUSHALL");
+    }
+
+    // A restart is noticed at once, and a flush within a third of the default lease.
+    Baton.Builder newcomer = withRecovery(redis().uri(), restart ? LEASE : ofSeconds(5));
+    Task<Baton> connecting = Task.call(newcomer::build);
+
+    throughout(ofSeconds(restart ? 3 : 6), () -> assertThat(connecting.isDone()).isFalse());
+    held.close();
+    connecting.interrupt();
+    assertThatThrownBy(connecting::result).hasMessageContaining("interrupted");
+  }
+
+  @Test
+  void connectingWithAnotherLeaseIsWarnedOf() {
+    String namespace = "leases-" + adapter();
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Handler handler =
+        new Handler() {
+          @Override
+          public void publish(LogRecord line) {
+            if (line.getMessage().contains(namespace)) {
+              warnings.add(line.getLevel() + " " + line.getMessage());
+            }
+          }
+
+          @Override
+          public void flush() {}
+
+          @Override
+          public void close() {}
+        };
+    Logger log = Logger.getLogger("dev.baton");
+    log.addHandler(handler);
+    closeLater(() -> log.removeHandler(handler));
+
+    open(builder().namespace(namespace).lease(ofSeconds(60)));
+    open(builder().namespace(namespace).lease(ofSeconds(60)));
+    assertThat(warnings).isEmpty();
+    open(builder().namespace(namespace).lease(ofSeconds(10)));
+    assertThat(warnings).singleElement().asString().contains("WARNING", "10 s", "60 s");
+  }
+
+  @Test
+  void aNamespaceFromAClusterKeepsItsShardsWhenANewcomerComesFirst() throws Exception {
+    moveHereFromACluster();
+    FaultProxy network = newNetwork();
+    Duration lease = ROOMY_LEASE.multipliedBy(2);
+    Lease held = open(withRecovery(network.uri(), lease)).lockAll(names()).acquire(LONG);
+    network.refuse();
+    redis().command("FLUSHALL");
+    Task<Baton> connecting = Task.call(() -> connectWithRecovery(lease));
+    eventually().until(() -> redis().command("EXISTS", TABLE).equals("1"));
+
+    network.heal();
+
+    Baton newcomer = connecting.result();
+    names().forEach(name -> assertBusy(newcomer.lock(name)));
+    held.close();
+  }
+
+  @Test
+  void aClientThatComesBackToAnotherNumberOfShardsGetsNoLockInAny() throws Exception {
+    moveHereFromACluster();
+    FaultProxy network = newNetwork();
+    Baton late = open(withRecovery(network.uri(), LEASE));
+    network.refuse();
+    redis().command("FLUSHALL");
+    Lease held = connectWithRecovery(LEASE).lockAll(names()).acquire(LONG);
+
+    network.heal();
+
+    eventually()
+        .untilAsserted(() -> assertThat(late.status().cause()).hasMessageContaining("shards"));
+    Thread.sleep(LEASE.plus(BRIEF).toMillis()); // The other shards' recoveries.
+    for (String name : names()) {
+      assertThatThrownBy(late.lock(name)::tryAcquire).hasMessageContaining("number of shards");
+    }
+    held.close();
+  }
+
+  private static List<String> names() {
+    return IntStream.range(0, 32).mapToObj(i -> "name-" + i).toList();
+  }
+
+  private void moveHereFromACluster() {
+    Deployment cluster = Topology.CLUSTER.deploy();
+    builder(cluster.uri()).namespace(cluster.namespace()).lease(LEASE).build().close();
+    try (Jedis here = new Jedis("127.0.0.1", redis().port())) {
+      for (RedisServer node : cluster.primaries()) {
+        try (Jedis there = new Jedis("127.0.0.1", node.port())) {
+          for (String table : cluster.tablesOn(node)) {
+            here.restore(table.replace(cluster.namespace(), NAMESPACE), 0, there.dump(table));
+          }
+        }
+      }
+    }
+    foundNamespace();
+  }
+}
