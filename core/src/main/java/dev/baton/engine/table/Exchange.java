@@ -72,7 +72,7 @@ final class Exchange implements Source {
     // Time passes for others only up to the last moment at which this node was known to be the
     // primary. A deposed one would expire members who have moved on to its successor.
     byte[] readings =
-        session.confirmed && pulse.takesReadings(now)
+        session.confirmed && pulse.takesReadings(ledger.places.hasMail(), now)
             ? session.clock.readingsAt(session.needsWitness ? session.witnessedNanos : now)
             : NO_READINGS;
     boolean beat = pulse.beatDue;
@@ -113,6 +113,7 @@ final class Exchange implements Source {
           }
           boolean newRound = reply.round() != session.round;
           session.heard(reply, batch.sentNanos, now);
+          pulse.heardOverdue(reply.overdue(), session.confirmed);
           ledger.fitTurnsTo(session.roundTripNanos);
           for (Notice notice : reply.notices()) {
             notice.deliver(session, ledger, errands, pulse, now);

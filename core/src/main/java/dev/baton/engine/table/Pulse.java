@@ -10,6 +10,7 @@ final class Pulse {
   private long readingsNanos;
   private long witnessAskedNanos;
   private boolean wasListening;
+  private boolean overdue;
 
   /** Whether the next batch leaves even if it is empty. */
   boolean beatDue;
@@ -50,9 +51,18 @@ final class Pulse {
     }
   }
 
-  /** Whether the batch that leaves now carries readings. A busy client's mostly do not. */
-  boolean takesReadings(long now) {
-    boolean takes = beatDue || readingsDue || now - readingsNanos >= Timing.TICK_NANOS;
+  /** The table has said whether something is over by its clock, and awaits proof of that. */
+  void heardOverdue(boolean isOverdue, boolean confirmed) {
+    beatDue |= isOverdue && !overdue && confirmed;
+    overdue = isOverdue;
+  }
+
+  /** Whether the batch that leaves now carries readings. A busy or idle client's mostly do not. */
+  boolean takesReadings(boolean asksForLocks, long now) {
+    boolean takes =
+        readingsDue
+            || (overdue && beatDue)
+            || ((overdue || asksForLocks) && now - readingsNanos >= Timing.TICK_NANOS);
     if (takes) {
       readingsDue = false;
       readingsNanos = now;
