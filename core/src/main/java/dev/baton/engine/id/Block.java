@@ -20,11 +20,6 @@ final class Block {
    */
   private final AtomicLongArray drawn = new AtomicLongArray(2 * MIDDLE + 1);
 
-  /** Offsets below this need no further check. */
-  volatile long unchecked;
-
-  volatile long checkedNanos;
-
   /** Whether it has already led to an order for the next. */
   volatile boolean reordered;
 

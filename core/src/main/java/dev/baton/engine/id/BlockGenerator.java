@@ -10,19 +10,14 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /*
- * Draws IDs from a block, at the price of one atomic add, and orders the next block half-way.
- *
- * Reading the clock costs several times that add. So each ID is checked against the clock while
- * they are drawn slowly, and in a burst one check covers the next STRIDE. The clock thread's tick
- * ends such a stride, so none outlasts its burst by more than a tick.
+ * Draws IDs from a block, at the price of one atomic add and one reading of the clock, and orders
+ * the next block half-way.
  *
  * I1. A block is replaced only by a higher one, so IDs rise.
  * I2. At most one order is open. A failed wait leaves it open for the next caller.
+ * I3. An ID is checked after it is drawn, so none is drawn past the lease, wherever a freeze falls.
  */
 final class BlockGenerator implements IdGenerator {
-  private static final int STRIDE = 128;
-  private static final long BURST_NANOS = 20_000;
-
   /** How long a block should last, where the size follows demand. */
   private static final long BLOCK_NANOS = MILLISECONDS.toNanos(250);
 
@@ -54,15 +49,11 @@ final class BlockGenerator implements IdGenerator {
   public long nextId() {
     Block block = current;
     long offset = block.draw();
-    return offset < block.unchecked ? block.first + offset : nextIdChecked(block, offset);
-  }
-
-  private long nextIdChecked(Block block, long offset) {
     long start = System.nanoTime();
     for (long now = start; ; now = System.nanoTime()) {
       boolean usable = offset < block.size && supply.isSafe(block, now);
       if (usable && !supply.isStale(block, now)) {
-        pass(block, offset, now);
+        orderAheadIfDue(block, offset);
         return block.first + offset;
       }
       if (!replace(block, usable, start)) {
@@ -73,11 +64,7 @@ final class BlockGenerator implements IdGenerator {
     }
   }
 
-  private void pass(Block block, long offset, long now) {
-    if (now - block.checkedNanos < BURST_NANOS) {
-      block.unchecked = Math.min(block.size, offset + STRIDE);
-    }
-    block.checkedNanos = now;
+  private void orderAheadIfDue(Block block, long offset) {
     if (!block.reordered && offset >= block.size / 2 && replacing.tryLock()) {
       try {
         block.reordered = true;
@@ -126,12 +113,5 @@ final class BlockGenerator implements IdGenerator {
   /** The next call has to ask Redis, and so learns that its Baton is closed. */
   void close() {
     current = new Block(0, 0, 0, System.nanoTime());
-  }
-
-  void tick() {
-    Block block = current;
-    if (block.unchecked != 0) {
-      block.unchecked = 0;
-    }
   }
 }

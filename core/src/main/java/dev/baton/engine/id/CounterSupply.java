@@ -52,12 +52,14 @@ final class CounterSupply implements Supply {
     return block != null ? block : take(size);
   }
 
-  /** Gets a block now, for this caller alone. It is short only at the end of the range. */
+  /**
+   * Gets a block that is safe now, for this caller alone. It is short only at the end of the range.
+   */
   Block take(long size) {
     Block block;
     do {
       block = read(shard.run(errand(size), what));
-    } while (block == null);
+    } while (block == null || !isSafe(block, System.nanoTime()));
     return block;
   }
 

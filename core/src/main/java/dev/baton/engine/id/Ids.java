@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -50,7 +49,6 @@ public final class Ids {
     this.shards = shards;
     this.locks = locks;
     this.timing = timing;
-    threads.every(Timing.TICK_NANOS, () -> forEachWithBlocks(BlockGenerator::tick));
   }
 
   public IdGenerator sequence(String name) {
@@ -141,13 +139,9 @@ public final class Ids {
   }
 
   public void close() {
-    forEachWithBlocks(BlockGenerator::close);
-  }
-
-  private void forEachWithBlocks(Consumer<BlockGenerator> action) {
     for (Made each : made.values()) {
       if (each.generator instanceof BlockGenerator blocks) {
-        action.accept(blocks);
+        blocks.close();
       }
     }
   }
