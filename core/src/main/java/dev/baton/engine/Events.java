@@ -17,16 +17,24 @@ public final class Events {
     this.threads = threads;
   }
 
-  /** Only for a caller's own thread, or a callback thread. */
+  /** Only for a caller's own thread, or a callback thread. Never throws. */
   public void tell(Consumer<BatonListener> event) {
     for (BatonListener listener : listeners) {
       try {
         event.accept(listener);
       } catch (Throwable e) {
-        // One that throws at every call must not flood the log.
-        Threads.LOG.log(
-            warned.getAndSet(true) ? Level.DEBUG : Level.WARNING, "A listener threw", e);
+        warn(e);
       }
+    }
+  }
+
+  private void warn(Throwable thrown) {
+    try {
+      // One that throws at every call must not flood the log.
+      Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
+      Threads.LOG.log(level, "A listener threw", thrown);
+    } catch (Throwable e) {
+      Threads.report(e);
     }
   }
 

@@ -6,9 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /*
  * Parking with a time-out sets and cancels a kernel timer, which costs a tenth of a whole call. So a
- * caller first naps with none, and the clock thread's next tick wakes the few who are still waiting.
+ * caller first naps with none, and once a tick a thread wakes the few who are still waiting.
  *
  * I1. Every nap ends by the next tick, or at close.
+ * I2. That thread runs nothing else and allocates nothing, so no task or full heap can hold it up.
  */
 public final class Naps {
   private static final class Nap {
@@ -17,7 +18,12 @@ public final class Naps {
   }
 
   private final AtomicReference<@Nullable Nap> latest = new AtomicReference<>();
+  private final Thread waker = Threads.daemon("naps", this::serve);
   private volatile boolean closed;
+
+  void start() {
+    waker.start();
+  }
 
   /** Like {@link LockSupport#parkNanos}, for the first wait of a call. It too may end early. */
   public void take(Object blocker, long nanos) {
@@ -35,14 +41,23 @@ public final class Naps {
     nap.thread = null;
   }
 
-  void wakeAll() {
-    for (Nap nap = latest.getAndSet(null); nap != null; nap = nap.earlier) {
-      LockSupport.unpark(nap.thread);
+  private void serve() {
+    Nap due = null;
+    while (!closed || due != null || latest.get() != null) {
+      try {
+        Thread.interrupted();
+        LockSupport.parkNanos(this, closed ? 0 : Timing.TICK_NANOS);
+        for (due = due == null ? latest.getAndSet(null) : due; due != null; due = due.earlier) {
+          LockSupport.unpark(due.thread);
+        }
+      } catch (Throwable e) {
+        Threads.report(e); // Waking a virtual thread allocates.
+      }
     }
   }
 
   void close() {
     closed = true;
-    wakeAll();
+    LockSupport.unpark(waker);
   }
 }

@@ -1,49 +1,43 @@
 package dev.baton.engine;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The threads of one Baton. The clock thread neither blocks nor runs users' code, so a loss is
  * noticed on time whatever Redis and the application are doing.
+ *
+ * <p>A task that throws an Error, such as for a full heap, is run again. So each has to be safe to
+ * repeat.
  */
 public final class Threads implements AutoCloseable {
   public static final System.Logger LOG = System.getLogger("dev.baton");
 
-  private final ScheduledThreadPoolExecutor clock =
-      new ScheduledThreadPoolExecutor(
-          1, task -> daemon("clock", task), new ThreadPoolExecutor.DiscardPolicy());
+  // Initialised early, since a class whose initialiser meets a full heap is unusable for good.
+  private static final Level WARNING = Level.WARNING;
 
-  // A listener may still be added to a lost lease after close, so this pool never refuses.
-  private final ThreadPoolExecutor workers =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          10,
-          SECONDS,
-          new SynchronousQueue<>(),
-          task -> daemon("callback", task),
-          (task, closed) -> daemon("callback", task).start());
+  private static final long REPORT_NANOS = SECONDS.toNanos(1);
+  private static volatile long nextReportNanos = System.nanoTime();
 
-  private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean workerOnItsWay = new AtomicBoolean();
+  private final Clock clock = new Clock();
+  private final Pool callbacks = new Pool("callback");
 
   public final Naps naps = new Naps();
 
   public Threads() {
-    clock.setRemoveOnCancelPolicy(true);
-    every(Timing.TICK_NANOS, naps::wakeAll);
+    every(Timing.TICK_NANOS, callbacks::callWorker);
+    try {
+      clock.start();
+      naps.start();
+    } catch (Throwable e) {
+      close();
+      throw e;
+    }
   }
 
   public static void logSafely(Level level, String message, Throwable e) {
@@ -58,7 +52,7 @@ public final class Threads implements AutoCloseable {
 
   /** Runs {@code task} once on the clock thread. */
   public Future<?> after(long delayNanos, Runnable task) {
-    return clock.schedule(() -> guarded(task), delayNanos, NANOSECONDS);
+    return clock.after(delayNanos, task);
   }
 
   /** Cancels {@code future} on the clock thread, unless it is done in time. */
@@ -68,18 +62,13 @@ public final class Threads implements AutoCloseable {
   }
 
   /** Runs {@code task} on the clock thread until close. */
-  @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail, and close cancels it.
   public void every(long periodNanos, Runnable task) {
-    clock.scheduleWithFixedDelay(() -> guarded(task), periodNanos, periodNanos, NANOSECONDS);
+    clock.every(periodNanos, task);
   }
 
-  /**
-   * Runs a task that may block. It never waits behind another, yet a burst of quick ones shares a
-   * few threads: each worker calls the next before it starts a task, if any are left.
-   */
+  /** Runs a task that may block. */
   public void callback(Runnable task) {
-    backlog.add(task);
-    callWorker();
+    callbacks.execute(task);
   }
 
   /** Runs a task of Baton's own that may block on I/O. */
@@ -92,37 +81,45 @@ public final class Threads implements AutoCloseable {
     return future.isCompletedExceptionally() ? Runnable::run : this::callback;
   }
 
-  private void callWorker() {
-    if (!backlog.isEmpty() && workerOnItsWay.compareAndSet(false, true)) {
-      try {
-        workers.execute(this::work);
-      } catch (OutOfMemoryError noThread) {
-        workerOnItsWay.set(false);
-        var unused = after(Timing.TICK_NANOS, this::callWorker);
+  /**
+   * Never throws. Its caller still may, as it makes the message: even a literal, the first time.
+   */
+  public static void logSafely(Level level, String message, @Nullable Throwable thrown) {
+    try {
+      LOG.log(level, message, thrown);
+    } catch (Throwable e) {
+      // There is nowhere else to say it.
+    }
+  }
+
+  /** Never throws. It logs at most once a second, since a task may fail at every tick. */
+  public static void report(Throwable thrown) {
+    try {
+      long now = System.nanoTime();
+      if (now - nextReportNanos >= 0) {
+        nextReportNanos = now + REPORT_NANOS;
+        LOG.log(WARNING, "A task on " + Thread.currentThread().getName() + " threw", thrown);
       }
+    } catch (Throwable e) {
+      // There is nowhere else to say it.
     }
   }
 
-  private void work() {
-    workerOnItsWay.set(false);
-    for (Runnable task; (task = backlog.poll()) != null; ) {
-      callWorker();
-      guarded(task);
-    }
-  }
-
-  private static void guarded(Runnable task) {
+  /** Never throws. Returns false if the task has to run again, because of an Error. */
+  static boolean attempt(Runnable task) {
     try {
       task.run();
-    } catch (RuntimeException | Error e) {
-      LOG.log(Level.WARNING, "A task on " + Thread.currentThread().getName() + " threw", e);
+      return true;
+    } catch (Throwable e) {
+      report(e);
+      return !(e instanceof Error);
     }
   }
 
   @Override
   public void close() {
     naps.close();
-    clock.shutdownNow();
-    workers.shutdown();
+    clock.close();
+    callbacks.close();
   }
 }

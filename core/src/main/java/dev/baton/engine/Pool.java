@@ -1,0 +1,110 @@
+package dev.baton.engine;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.ArrayList;
+import java.util.LinkedList;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * Threads for tasks that may block. A burst of quick ones shares a few threads: one worker is called
+ * at a time, and it calls the next before it starts a task, if any are left.
+ *
+ * I1. If execute() throws, the task was not queued. If it was, it runs until no Error cuts it short.
+ * I2. A worker allocates nothing between tasks. One that could not be started is at the next tick.
+ * I3. A closed pool still takes tasks, since a listener may be added to a lost lease after close.
+ */
+final class Pool {
+  private static final long IDLE_NANOS = SECONDS.toNanos(10);
+
+  private final String role;
+  private final Runnable work = this::work;
+  private volatile boolean closed;
+
+  // Guarded by this.
+  @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses its contents.
+  private final Queue<Runnable> tasks = new LinkedList<>();
+
+  private final ArrayList<Thread> idle = new ArrayList<>();
+  private @Nullable Thread called;
+  private int workers;
+
+  Pool(String role) {
+    this.role = role;
+  }
+
+  void execute(Runnable task) {
+    synchronized (this) {
+      tasks.add(task);
+    }
+    callWorker();
+  }
+
+  /** Never throws. The clock calls it too, at every tick. */
+  void callWorker() {
+    Thread worker;
+    synchronized (this) {
+      if (tasks.isEmpty() || called != null) {
+        return;
+      }
+      worker = idle.isEmpty() ? startWorker() : idle.remove(idle.size() - 1);
+      called = worker;
+    }
+    LockSupport.unpark(worker);
+  }
+
+  private @Nullable Thread startWorker() {
+    try {
+      idle.ensureCapacity(workers + 1);
+      Thread worker = Threads.daemon(role, work);
+      worker.start();
+      workers++;
+      return worker;
+    } catch (Throwable noThread) {
+      return null;
+    }
+  }
+
+  private void work() {
+    for (Runnable task = next(); task != null; task = next()) {
+      callWorker();
+      while (!Threads.attempt(task) && !closed) {
+        Thread.interrupted();
+        LockSupport.parkNanos(this, Timing.TICK_NANOS);
+      }
+      task = null; // Or an idle worker would keep it from the collector.
+    }
+  }
+
+  /** Waits for a task. Returns null when this worker is to end. */
+  private @Nullable Runnable next() {
+    Thread me = Thread.currentThread();
+    long sinceNanos = System.nanoTime();
+    for (boolean parked = false; ; parked = true) {
+      Thread.interrupted();
+      synchronized (this) {
+        if (me.equals(called)) {
+          called = null;
+        } else if (parked) {
+          idle.remove(me);
+        }
+        Runnable task = tasks.poll();
+        if (task != null) {
+          return task;
+        } else if (closed || System.nanoTime() - sinceNanos >= IDLE_NANOS) {
+          workers--;
+          return null;
+        }
+        idle.add(me);
+      }
+      LockSupport.parkNanos(this, sinceNanos + IDLE_NANOS - System.nanoTime());
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    idle.forEach(LockSupport::unpark);
+  }
+}
