@@ -102,7 +102,8 @@ public final class Baton implements AutoCloseable {
    * from {@link Lease#token(String)}. Duplicates count once, and with no names it is always free.
    */
   public DistributedLock lockAll(Collection<String> names) {
-    return start.make(DistributedLock.class, engine -> engine.locks.all(names));
+    List<String> copy = new ArrayList<>(requireNonNull(names, "names must not be null"));
+    return start.make(DistributedLock.class, engine -> engine.locks.all(copy));
   }
 
   /** Each kind of lock has its own names: this one has nothing to do with {@code lock(name)}. */
@@ -116,7 +117,9 @@ public final class Baton implements AutoCloseable {
 
   /** Enters this process as a candidate. Candidates lead in the order in which they came. */
   public Election election(String name, Election.Listener listener) {
-    return start.launch(Election.class, engine -> engine.locks.election(name, listener));
+    requireNonNull(listener, "listener must not be null");
+    Inputs.name("election name", name);
+    return start.election(name, listener);
   }
 
   /**
@@ -183,7 +186,8 @@ public final class Baton implements AutoCloseable {
   }
 
   public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
-    return start.make(RateLimiter.class, engine -> engine.limits.limiter(name, options, rates));
+    Rate[] copy = requireNonNull(rates, "rates must not be null").clone();
+    return start.make(RateLimiter.class, engine -> engine.limits.limiter(name, options, copy));
   }
 
   /** A cache whose values expire {@code ttl} after they are written: from 1 ms to 366 days. */
@@ -366,7 +370,8 @@ public final class Baton implements AutoCloseable {
 
     /**
      * Like {@link #build}, but if Redis is unavailable it returns all the same and keeps trying.
-     * Until it has connected, calls throw {@link RedisUnavailableException}.
+     * Until it has connected, calls throw {@link RedisUnavailableException}. If Baton then finds
+     * that it could not be safe on that Redis, it stops trying, and calls throw the reason.
      */
     public Baton buildEvenIfDown() {
       return build(true);

@@ -6,6 +6,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +37,17 @@ final class StandIn implements InvocationHandler {
     Class<?> result = method.getReturnType();
     if (method.getDeclaringClass() == Object.class) {
       return method.getName().equals("equals") ? proxy == arguments[0] : method.invoke(this);
-    } else if (start.now() == null && result == CompletableFuture.class) {
+    } else if (start.now() != null) {
+      return forward(start.await(), method, arguments);
+    } else if (result == CompletableFuture.class) {
+      start.ensureNotClosed();
       return CompletableFuture.failedFuture(start.notYet());
-    } else if (start.now() == null && (result == Lock.class || result == DistributedLock.class)) {
+    } else if (result == Lock.class || result == DistributedLock.class) {
       return of(result, start, engine -> forward(engine, method, arguments));
+    } else if (result == Condition.class) {
+      throw new UnsupportedOperationException("a distributed lock has no conditions");
+    } else if (method.getName().equals("unlock") && real == null) {
+      throw new IllegalMonitorStateException("this thread does not hold the lock");
     }
     return forward(start.await(), method, arguments);
   }

@@ -3,6 +3,8 @@ package dev.baton;
 import dev.baton.engine.Futures;
 import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
+import dev.baton.engine.UnsafeServerException;
+import dev.baton.lock.Election;
 import dev.baton.redis.Connector;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -25,7 +28,9 @@ final class Start {
   private final Connector connector;
   private final CompletableFuture<Engine> engine = new CompletableFuture<>();
   private final List<Consumer<Engine>> setUps = new ArrayList<>();
+  private final List<PendingElection> elections = new ArrayList<>();
   private final Thread connecting;
+  private volatile boolean closed;
   private volatile @Nullable BatonException failure;
 
   /** Owns the connector. With {@code patient}, an unavailable Redis is tried again and again. */
@@ -37,10 +42,13 @@ final class Start {
     } catch (RuntimeException | Error e) {
       if (!(patient && e instanceof RedisUnavailableException unavailable)) {
         connector.close();
+        if (e instanceof UnsafeServerException) {
+          throw plain(e);
+        }
         throw e;
       }
-      Threads.LOG.log(
-          Level.WARNING, "Baton starts without Redis, and keeps trying: " + e.getMessage());
+      Threads.logSafely(
+          Level.WARNING, "Baton starts without Redis, and keeps trying: " + e.getMessage(), null);
       failure = unavailable;
       connecting.start();
     }
@@ -55,15 +63,45 @@ final class Start {
             () -> new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
   }
 
+  /** Users cannot name the engine's own type. */
+  private static BatonException plain(Throwable refusal) {
+    return new BatonException(String.valueOf(refusal.getMessage()), refusal.getCause());
+  }
+
   private void keepTrying(Supplier<Engine> connect) {
-    while (!Futures.endsBy(engine, System.nanoTime() + RETRY_NANOS)) {
+    while (!closed) {
       try {
-        Engine made = connect.get();
-        if (!publish(made)) {
-          made.close();
+        LockSupport.parkNanos(RETRY_NANOS);
+        if (!engine.isDone()) {
+          attempt(connect);
         }
-      } catch (BatonException e) {
-        failure = e;
+        if (engine.isDone()) {
+          launchElections();
+          return;
+        }
+      } catch (Throwable e) {
+        if (!closed) {
+          Threads.report(e);
+        }
+      }
+    }
+  }
+
+  private void attempt(Supplier<Engine> connect) {
+    Engine made = null;
+    try {
+      made = connect.get();
+      publish(made);
+    } catch (UnsafeServerException e) {
+      failure = e;
+      if (engine.completeExceptionally(e)) {
+        Threads.logSafely(Level.ERROR, "Baton has stopped connecting: " + e.getMessage(), null);
+      }
+    } catch (BatonException e) {
+      failure = e;
+    } finally {
+      if (made != null && !made.equals(now())) {
+        made.close();
       }
     }
   }
@@ -78,28 +116,60 @@ final class Start {
     }
   }
 
-  private synchronized boolean publish(Engine made) {
+  private synchronized void publish(Engine made) {
     setUps.forEach(setUp -> setUp.accept(made));
-    return engine.complete(made);
+    engine.complete(made);
+  }
+
+  /** Unlike a stand-in, an election has to start by itself. */
+  Election election(String name, Election.Listener listener) {
+    ensureNotClosed();
+    synchronized (this) {
+      if (!engine.isDone()) {
+        PendingElection pending = new PendingElection(this, name, listener);
+        elections.add(pending);
+        return pending;
+      }
+    }
+    return await().locks.election(name, listener);
+  }
+
+  private synchronized void launchElections() {
+    Engine ready = now();
+    if (ready != null) {
+      elections.forEach(election -> election.launch(ready));
+    }
+    elections.clear();
   }
 
   /** Null while there is none. */
   @Nullable Engine now() {
-    return engine.isCancelled() ? null : engine.getNow(null);
+    return engine.isDone() && !engine.isCompletedExceptionally() ? engine.join() : null;
   }
 
   Engine await() {
-    if (engine.isDone() || Futures.endsBy(engine, System.nanoTime() + Timing.PATIENCE_NANOS)) {
-      if (engine.isCancelled()) {
-        throw new IllegalStateException("this Baton is closed");
-      }
-      return engine.join();
+    if (!engine.isDone()) {
+      Futures.endsBy(engine, System.nanoTime() + Timing.PATIENCE_NANOS);
     }
-    throw notYet();
+    Engine ready = now();
+    if (ready == null) {
+      ensureNotClosed();
+      throw notYet();
+    }
+    return ready;
+  }
+
+  void ensureNotClosed() {
+    if (closed) {
+      throw new IllegalStateException("this Baton is closed");
+    }
   }
 
   BatonException notYet() {
     BatonException last = failure;
+    if (last instanceof UnsafeServerException) {
+      return plain(last);
+    }
     String message =
         "Baton has yet to connect. The last failure: " + (last == null ? "" : last.getMessage());
     return last instanceof RedisUnavailableException
@@ -113,20 +183,14 @@ final class Start {
     return ready != null ? make.apply(ready) : StandIn.of(type, this, make::apply);
   }
 
-  /** Like {@link #make}, for something that has to start by itself. */
-  <T> T launch(Class<T> type, Function<Engine, T> make) {
-    if (now() != null) {
-      return make(type, make);
-    }
-    CompletableFuture<T> launched = engine.thenApply(make);
-    return make(type, ready -> launched.join());
-  }
-
   void close() {
-    if (engine.cancel(false)) {
+    closed = true;
+    engine.cancel(false);
+    Engine ready = now();
+    if (ready == null) {
       connecting.interrupt();
     } else {
-      engine.join().close();
+      ready.close();
     }
     connector.close();
   }

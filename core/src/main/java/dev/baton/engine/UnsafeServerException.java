@@ -2,7 +2,7 @@ package dev.baton.engine;
 
 import dev.baton.BatonException;
 
-/** Baton could not be safe on this server. */
+/** Baton could not be safe on this Redis, so connecting again is of no use. */
 public final class UnsafeServerException extends BatonException {
   private static final long serialVersionUID = 1;
 

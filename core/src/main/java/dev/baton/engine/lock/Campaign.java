@@ -150,6 +150,10 @@ final class Campaign implements Election {
 
   @Override
   public Optional<Leader> leader() {
+    return leader(lock);
+  }
+
+  static Optional<Leader> leader(TableLock lock) {
     Errand errand = Errand.holder(lock.demand);
     ByteBuffer holder =
         lock.locks.shards.of(lock.demand.name).run(errand, "no news of " + lock).data();

@@ -23,6 +23,7 @@ import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -98,10 +99,13 @@ public final class Locks {
   }
 
   public Election election(String name, Election.Listener listener) {
-    requireNonNull(listener, "listener must not be null");
     Campaign campaign = new Campaign(new TableLock(this, Demand.of(Kind.LEADER, name)), listener);
     campaign.start();
     return campaign;
+  }
+
+  public Optional<Election.Leader> leader(String name) {
+    return Campaign.leader(new TableLock(this, Demand.of(Kind.LEADER, name)));
   }
 
   public synchronized void respect(Transactions transactions) {
