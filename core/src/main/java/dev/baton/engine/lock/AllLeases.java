@@ -35,7 +35,12 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
 
   @Override
   public boolean isHeld() {
-    return leases.stream().allMatch(Lease::isHeld);
+    for (int i = 0; i < leases.size(); i++) {
+      if (!leases.get(i).isHeld()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -75,8 +80,13 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
 
   @Override
   public CompletableFuture<Void> closeAsync() {
-    return CompletableFuture.allOf(
-        leases.stream().map(Lease::closeAsync).toArray(CompletableFuture<?>[]::new));
+    try {
+      return CompletableFuture.allOf(
+          leases.stream().map(Lease::closeAsync).toArray(CompletableFuture<?>[]::new));
+    } catch (Throwable e) {
+      Leases.discard(leases);
+      throw e;
+    }
   }
 
   /** Closes leases that no caller has seen, so that their loss is no news. */

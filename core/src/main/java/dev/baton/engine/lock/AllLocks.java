@@ -38,6 +38,9 @@ final class AllLocks extends Styles {
         givenBack.join();
       }
       throw e;
+    } catch (Error e) {
+      Leases.discard(taken);
+      throw e;
     }
   }
 
@@ -99,7 +102,7 @@ final class AllLocks extends Styles {
       if (lease == null) {
         throw new IllegalMonitorStateException("this thread does not hold " + lock);
       }
-      entries.add(new Scope(mine, lock.demand, lease));
+      entries.add(new Scope(mine, lock, lease));
     }
     new AllLeases(names, entries).close();
   }

@@ -10,142 +10,189 @@ import dev.baton.engine.table.Errand;
 import dev.baton.engine.table.Hold;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
+import dev.baton.lock.LossReason;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/**
+/*
  * A leader is a lock held for long. One thread waits for it, tells the listener, and starts over.
+ *
+ * I1. Every call of elected() is followed by one of deposed(), with no allocation in between. The
+ *     thread watches the lease's deadline itself, so that holds even while the heap is full.
+ * I2. A term is over only once its request is withdrawn or its lease released. The thread keeps
+ *     trying that, whatever is thrown, and only then starts the next term or ends.
  */
 final class Campaign implements Election {
-  private record Term(
-      Lease lease, CompletableFuture<Boolean> stop, CompletableFuture<Boolean> over) {}
+  /** One request, and the leadership that may follow. */
+  private final class Term extends LossListener {
+    final CompletableFuture<Boolean> over = new CompletableFuture<>();
+    final CompletableFuture<Lease> request = lock.takeAsync(Wait.ENDLESS_NANOS);
+
+    /** Set as it starts to lead. */
+    volatile @Nullable Lease lease;
+
+    volatile boolean stopped;
+    boolean inElected;
+
+    @Override
+    public void accept(LossReason reason) {
+      lock.locks.threads.internal(this::stop);
+      // Not for ever: the listener may be stuck.
+      var unused = lock.locks.threads.after(timing.leaseNanos(), this::finish);
+    }
+
+    void stop() {
+      synchronized (Campaign.this) {
+        if (!stopped && inElected && Thread.currentThread() != thread) {
+          thread.interrupt();
+        }
+        stopped = true;
+      }
+      LockSupport.unpark(thread);
+    }
+
+    boolean leads() {
+      Lease held = lease;
+      return held != null && !stopped && held.isHeld();
+    }
+
+    void end() {
+      stopped = true;
+      if (!request.cancel(false) && !request.isCompletedExceptionally()) {
+        Leases.discard(request.join());
+      }
+      finish();
+      over.complete(true);
+    }
+  }
 
   private final TableLock lock;
+  private final Timing timing;
   private final Listener listener;
   private final Thread thread = Threads.daemon("election", this::campaign);
 
-  private @Nullable CompletableFuture<Lease> request;
-  private volatile @Nullable Term term;
-  private boolean inElected;
+  private volatile Term term;
   private volatile boolean closed;
 
+  /** Takes its place in the queue before it returns. */
   Campaign(TableLock lock, Listener listener) {
     this.lock = lock;
+    this.timing = lock.locks.timing;
     this.listener = listener;
+    this.term = new Term();
   }
 
-  /** Takes its place in the queue before it returns. */
   void start() {
-    var unused = request();
-    thread.start();
-  }
-
-  private CompletableFuture<Lease> request() {
-    CompletableFuture<Lease> made = lock.takeAsync(Wait.ENDLESS_NANOS);
-    synchronized (this) {
-      request = made;
+    try {
+      thread.start();
+    } catch (Throwable e) {
+      term.end();
+      throw e;
     }
-    if (closed) {
-      made.cancel(false);
-    }
-    return made;
   }
 
   private void campaign() {
-    try {
-      for (CompletableFuture<Lease> next = request;
-          next != null;
-          next = closed ? null : request()) {
-        try {
-          lead(new Term(next.join(), new CompletableFuture<>(), new CompletableFuture<>()));
-        } catch (CompletionException | CancellationException | BatonException e) {
-          boolean refused =
-              e.getCause() != null
-                  && e.getCause().getClass() == BatonException.class
-                  && !lock.locks.shards.of(lock.demand.name).table.isClosed();
-          Threads.LOG.log(
-              refused ? Level.WARNING : Level.DEBUG,
-              "The campaign for " + lock + " starts again",
-              e);
-          Timing timing = lock.locks.timing;
-          LockSupport.parkNanos(closed ? 0 : refused ? timing.marginNanos() : timing.pollNanos());
-        }
+    do {
+      try {
+        serve(term.over.isDone() ? nextTerm() : term);
+      } catch (Throwable e) {
+        pauseAfter(e);
       }
+    } while (!closed || !term.over.isDone());
+  }
+
+  private Term nextTerm() {
+    try {
+      term = new Term();
     } catch (IllegalStateException batonClosed) {
       closed = true;
     }
+    return term;
   }
 
-  private void lead(Term current) {
+  private void serve(Term current) {
     boolean failed = false;
-    try (Lease lease = current.lease) {
-      lease.onLost(reason -> end(current));
-      if (begin(current)) {
-        failed = !told(() -> listener.elected(lease.token()));
-        synchronized (this) {
-          inElected = false;
-          failed &= !current.stop.isDone();
+    try {
+      if (!closed && !current.stopped) {
+        try (Lease lease = current.request.join()) {
+          lease.onLost(current);
+          failed = begin(current, lease) && !lead(current, lease);
         }
-        Thread.interrupted();
-        if (!failed) {
-          current.stop.join();
-        }
-        current.stop.complete(true);
-        told(listener::deposed);
       }
     } finally {
-      term = null;
-      current.over.complete(true);
+      current.end();
     }
-    LockSupport.parkNanos(failed ? lock.locks.timing.pollNanos() : 0);
+    LockSupport.parkNanos(failed ? timing.pollNanos() : 0);
   }
 
-  private boolean begin(Term current) {
-    boolean held = current.lease.isHeld();
-    synchronized (this) {
-      inElected = held && !closed && !current.stop.isDone();
-      term = inElected ? current : null;
-      return inElected;
-    }
+  private synchronized boolean begin(Term current, Lease lease) {
+    current.inElected = !closed && !current.stopped && lease.isHeld();
+    current.lease = current.inElected ? lease : null;
+    return current.inElected;
   }
 
-  private boolean told(Runnable call) {
+  /** Returns false if the listener failed to start. */
+  private boolean lead(Term current, Lease lease) {
+    boolean started = false;
     try {
-      call.run();
-      return true;
-    } catch (Exception | Error e) {
-      Threads.LOG.log(Level.WARNING, "The listener of " + lock + " threw", e);
-      return false;
+      listener.elected(lease.token());
+      started = true;
+      leaveElected(current);
+      while (current.leads()) {
+        Thread.interrupted();
+        LockSupport.parkNanos(this, timing.pollNanos());
+      }
+    } catch (Throwable e) {
+      warn(e);
+    }
+    leaveElected(current);
+    started |= current.stopped;
+    current.stopped = true;
+    Thread.interrupted();
+    try {
+      listener.deposed();
+    } catch (Throwable e) {
+      warn(e);
+    }
+    return started;
+  }
+
+  private synchronized void leaveElected(Term current) {
+    current.inElected = false;
+  }
+
+  private void warn(Throwable thrown) {
+    try {
+      Threads.LOG.log(Level.WARNING, "The listener or the leader of " + lock + " threw", thrown);
+    } catch (Throwable e) {
+      Threads.report(e);
     }
   }
 
-  /** Returns once the listener has been told and the lock released, unless the listener calls. */
-  private void end(@Nullable Term ending) {
-    if (ending == null) {
-      return;
+  private void pauseAfter(Throwable thrown) {
+    boolean refused = false;
+    try {
+      Throwable cause = thrown.getCause();
+      refused =
+          cause != null
+              && cause.getClass() == BatonException.class
+              && !lock.locks.shards.of(lock.demand.name).table.isClosed();
+      Level level = refused || thrown instanceof Error ? Level.WARNING : Level.DEBUG;
+      Threads.LOG.log(level, "The campaign for " + lock + " starts again", thrown);
+    } catch (Throwable e) {
+      Threads.report(e);
     }
-    boolean fromListener = Thread.currentThread() == thread;
-    synchronized (this) {
-      if (ending.stop.complete(true) && inElected && ending.equals(term) && !fromListener) {
-        thread.interrupt();
-      }
-    }
-    if (!fromListener) {
-      // Not for ever: the listener may be waiting for this very thread.
-      Futures.endsBy(ending.over, System.nanoTime() + lock.locks.timing.leaseNanos());
-    }
+    boolean done = closed && term.over.isDone();
+    LockSupport.parkNanos(done ? 0 : refused ? timing.marginNanos() : timing.pollNanos());
   }
 
   @Override
   public boolean isLeader() {
-    Term current = term;
-    return current != null && !current.stop.isDone() && current.lease.isHeld();
+    return term.leads();
   }
 
   @Override
@@ -164,21 +211,25 @@ final class Campaign implements Election {
     return Optional.of(new Leader(UTF_8.decode(holder).toString(), token));
   }
 
+  /** Returns once the listener has been told and the lock released, unless the listener calls. */
   @Override
   public void stepDown() {
-    end(term);
+    Term current = term;
+    if (current.lease != null) {
+      current.stop();
+      if (Thread.currentThread() != thread) {
+        // Not for ever: the listener may be waiting for this very thread.
+        Futures.endsBy(current.over, System.nanoTime() + timing.leaseNanos());
+      }
+    }
   }
 
   @Override
   public void close() {
-    CompletableFuture<Lease> pending;
     synchronized (this) {
       closed = true;
-      pending = request;
     }
-    if (pending != null) {
-      pending.cancel(false);
-    }
+    term.request.cancel(false);
     stepDown();
   }
 }

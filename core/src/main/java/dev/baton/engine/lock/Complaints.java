@@ -33,8 +33,10 @@ final class Complaints {
               + (" another " + Words.nanos(recovering.leftNanos())));
     }
     if (refusal instanceof Refusal.Failed failed) {
-      return new BatonException(
-          "cannot take " + hold.demand + ": " + failed.cause().getMessage(), failed.cause());
+      String message = "cannot take " + hold.demand + ": " + failed.cause().getMessage();
+      return failed.cause() instanceof RedisUnavailableException
+          ? new RedisUnavailableException(message, failed.cause())
+          : new BatonException(message, failed.cause());
     }
     return shard.route.unavailable(waited);
   }

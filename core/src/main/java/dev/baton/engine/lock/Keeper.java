@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +22,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Keeper {
   /** A lease, and how many still need it: a caller, and transactions. */
-  private record Kept(
-      Demand demand,
-      Lease lease,
-      boolean bound,
-      OfThread taker,
-      AtomicInteger users,
-      AtomicBoolean inUse) {}
+  private static final class Kept {
+    final Demand demand;
+    final Lease lease;
+    final boolean bound;
+    final OfThread taker;
+    final AtomicInteger users = new AtomicInteger(1);
+    volatile boolean inUse = true;
+
+    Kept(Demand demand, Lease lease, boolean bound, OfThread taker) {
+      this.demand = demand;
+      this.lease = lease;
+      this.bound = bound;
+      this.taker = taker;
+    }
+  }
 
   private static final class OfThread {
     /** Another thread may close one of these. */
@@ -50,24 +57,37 @@ final class Keeper {
       Demand demand, boolean bound, boolean downgrade, Supplier<@Nullable Lease> acquire) {
     OfThread mine = threads.get();
     for (Kept kept : mine.claimed) {
-      if (kept.demand.asksTheSameAs(demand) && !kept.inUse.get()) {
+      if (kept.demand.asksTheSameAs(demand) && !kept.inUse) {
         kept.lease.ensureHeld();
-        kept.inUse.set(true);
+        Use use = new Use(kept);
+        kept.inUse = true;
         kept.users.incrementAndGet();
-        return new Use(kept);
+        return use;
       }
     }
     if (transactions.isOpen() && !downgrade) {
       transactions.beforeLock(demand.toString());
     }
     Lease lease = acquire.get();
-    if (lease == null) {
-      return null;
+    return lease == null ? null : keep(demand, bound, lease);
+  }
+
+  /** Takes charge of a new lease, even if it throws. */
+  Lease keep(Demand demand, boolean bound, Lease lease) {
+    Kept kept = null;
+    try {
+      kept = new Kept(demand, lease, bound, threads.get());
+      Use use = new Use(kept);
+      kept.taker.unreleased.add(kept);
+      claimForOpenTransaction(kept); // Now, since another thread may close it.
+      return use;
+    } catch (Throwable e) {
+      Leases.discard(lease);
+      if (kept != null) {
+        letGo(kept);
+      }
+      throw e;
     }
-    Kept kept = new Kept(demand, lease, bound, mine, new AtomicInteger(1), new AtomicBoolean(true));
-    mine.unreleased.add(kept);
-    claimForOpenTransaction(kept); // Now, since another thread may close it.
-    return new Use(kept);
   }
 
   void ensureHeld() {
@@ -99,27 +119,33 @@ final class Keeper {
       return;
     }
     OfThread mine = threads.get();
-    kept.users.incrementAndGet();
     mine.claimed.add(kept);
-    transactions.afterEnd(
-        () -> {
-          mine.claimed.remove(kept);
-          try {
-            if (letGo(kept)) {
-              kept.lease.close();
-            }
-          } catch (LeaseLostException tooLateToMatter) {
-            // The commit has been checked, or there was none.
-          }
-        });
+    kept.users.incrementAndGet();
+    try {
+      transactions.afterEnd(() -> endClaim(mine, kept));
+    } catch (Throwable e) {
+      mine.claimed.remove(kept);
+      kept.users.decrementAndGet();
+      throw e;
+    }
+  }
+
+  private static void endClaim(OfThread mine, Kept kept) {
+    mine.claimed.remove(kept);
+    try {
+      if (letGo(kept)) {
+        kept.lease.close();
+      }
+    } catch (LeaseLostException tooLateToMatter) {
+      // The commit has been checked, or there was none.
+    }
   }
 
   /** The lease of this kind and name that a transaction of this thread is keeping, if any. */
   @Nullable Lease claimed(Demand.Kind kind, String name) {
     return threads.get().claimed.stream()
-        .filter(
-            kept -> kept.demand.kind == kind && kept.demand.name.equals(name) && !kept.inUse.get())
-        .map(Kept::lease)
+        .filter(kept -> kept.demand.kind == kind && kept.demand.name.equals(name) && !kept.inUse)
+        .map(kept -> kept.lease)
         .findAny()
         .orElse(null);
   }
@@ -135,8 +161,14 @@ final class Keeper {
 
     @Override
     @Nullable Lease end() {
-      claimForOpenTransaction(kept);
-      kept.inUse.set(false);
+      try {
+        claimForOpenTransaction(kept);
+      } catch (Throwable e) {
+        Leases.discard(letGo(kept) ? kept.lease : null);
+        throw e;
+      } finally {
+        kept.inUse = false;
+      }
       if (letGo(kept)) {
         return kept.lease;
       }

@@ -137,14 +137,15 @@ public final class Locks {
     holdsByThread.forEach(
         (thread, holds) -> {
           if (!thread.isAlive()) {
+            holds.leases().forEach(lease -> threads.internal(() -> free(thread, lease)));
             holdsByThread.remove(thread);
-            holds.leases().forEach(lease -> threads.callback(() -> free(thread, lease)));
           }
         });
   }
 
-  private static void free(Thread dead, Lease lease) {
-    Threads.LOG.log(Level.WARNING, "Thread " + dead.getName() + " died with its " + lease);
+  private void free(Thread dead, Lease lease) {
+    String warning = "Thread " + dead.getName() + " died with its " + lease;
     var unused = lease.closeAsync();
+    threads.callback(() -> Threads.logSafely(Level.WARNING, warning, null));
   }
 }

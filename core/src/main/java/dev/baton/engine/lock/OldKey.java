@@ -17,7 +17,6 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +41,7 @@ final class OldKey {
 
   private volatile long trustedUntilNanos;
   private volatile boolean kept;
+  private volatile boolean lapsed;
 
   // Guarded by this.
   private @Nullable Parcel latest;
@@ -72,9 +72,17 @@ final class OldKey {
     kept = true;
   }
 
-  /** Loses the hold if trust in the key has run out. */
-  void check() {
+  /** Allocates nothing. A "no" is final. */
+  boolean isTrusted() {
     if (kept && System.nanoTime() - trustedUntilNanos >= 0) {
+      lapsed = true;
+    }
+    return !lapsed;
+  }
+
+  /** Loses the hold if trust in the key has run out. */
+  private void check() {
+    if (!isTrusted()) {
       table.lose(hold, LossReason.EXPIRED);
     }
   }
@@ -87,8 +95,8 @@ final class OldKey {
   private void renew() {
     check();
     if (hold.state() == Hold.State.HELD) {
-      at(trustedUntilNanos, this::check);
       Parcel renewal = send("renew");
+      at(trustedUntilNanos, this::check);
       var unused = renewal.answer.whenComplete((answer, failure) -> renewed(renewal));
     }
   }
@@ -105,8 +113,10 @@ final class OldKey {
   }
 
   private synchronized void at(long nanos, Runnable task) {
+    // In this order, so that an Error leaves the earlier timer running.
+    Future<?> next = released ? null : locks.threads.after(nanos - System.nanoTime(), task);
     stopTimer();
-    timer = released ? null : locks.threads.after(nanos - System.nanoTime(), task);
+    timer = next;
   }
 
   private synchronized void stopTimer() {
@@ -115,7 +125,9 @@ final class OldKey {
     }
   }
 
-  /** Gives the key back, and then runs {@code next}: also if Redis is slow to confirm. */
+  /**
+   * Gives the key back, and then runs {@code next} at least once: also if Redis is slow to confirm.
+   */
   void release(Runnable next) {
     Parcel last;
     synchronized (this) {
@@ -135,22 +147,30 @@ final class OldKey {
 
     // Behind a take that got no answer, keeping Baton's lock would make an outage read as "busy".
     boolean silent = !kept && last.answer.isCancelled();
-    CompletableFuture<?> confirmed = release.answer.copy();
-    locks.threads.cancelAfter(silent ? 0 : Timing.PATIENCE_NANOS / 2, confirmed);
+    Runnable goOn =
+        () -> {
+          next.run();
+          if (kept && (!release.answer.isDone() || release.answer.isCompletedExceptionally())) {
+            locks.threads.callback(this::warnOfRelease);
+          }
+        };
+    // The timer also stands in if an Error strikes in the future's stage, which would swallow it.
+    Future<?> limit = locks.threads.after(silent ? 0 : Timing.PATIENCE_NANOS / 2, goOn);
     var unused =
-        confirmed.whenComplete(
+        release.answer.whenComplete(
             (answer, failure) -> {
-              next.run();
-              if (kept && failure != null) {
-                locks.threads.callback(this::warnOfRelease);
+              if (!limit.isDone()) {
+                goOn.run();
+                limit.cancel(false);
               }
             });
   }
 
   private void warnOfRelease() {
-    Threads.LOG.log(
+    Threads.logSafely(
         Level.WARNING,
-        "Redis has not confirmed the release of " + this + "; it expires in a lease");
+        "Redis has not confirmed the release of " + this + "; it expires in a lease",
+        null);
   }
 
   private Parcel send(String verb) {

@@ -40,12 +40,21 @@ abstract class Styles implements DistributedLock {
 
   @Override
   public final Optional<Lease> tryAcquire() {
-    return Optional.ofNullable(take(0, Manner.TRY_NOW));
+    return optional(take(0, Manner.TRY_NOW));
   }
 
   @Override
   public final Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-    return Optional.ofNullable(takeInterruptibly(wait, Manner.TRY));
+    return optional(takeInterruptibly(wait, Manner.TRY));
+  }
+
+  private static Optional<Lease> optional(@Nullable Lease lease) {
+    try {
+      return Optional.ofNullable(lease);
+    } catch (Throwable e) {
+      Leases.discard(lease);
+      throw e;
+    }
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Events;
 import dev.baton.engine.StandBy;
-import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Demand;
@@ -15,18 +14,23 @@ import dev.baton.lock.Bridge;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
 import dev.baton.observe.BatonListener;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The user's handle on one hold in the table. */
+/*
+ * The user's handle on one hold in the table.
+ *
+ * I1. What the table calls is safe to repeat, and forgets nothing if it throws half-way.
+ * I2. A close that an Error cuts short still ends the hold.
+ * I3. isHeld() allocates nothing and never throws.
+ */
 final class TableLease implements Lease, Hold.Listener {
+  final Locks locks;
   final Shard shard;
   final Hold hold;
   final @Nullable OldKey oldKey;
@@ -36,11 +40,12 @@ final class TableLease implements Lease, Hold.Listener {
 
   volatile boolean isNext;
 
-  private final Locks locks;
+  private volatile boolean lossPosted;
+  private volatile boolean tidied;
 
   // Guarded by the hold's monitor, which users cannot reach.
   private @Nullable Runnable waker;
-  private @Nullable List<Consumer<LossReason>> listeners;
+  private @Nullable List<LossListener> listeners;
   private @Nullable Future<?> maxHoldTimer;
   private boolean closed;
 
@@ -51,7 +56,7 @@ final class TableLease implements Lease, Hold.Listener {
     this.oldKey = bridge == null ? null : new OldKey(locks, shard.table, hold, bridge);
   }
 
-  /** Runs {@code waker} once, when the wait or the release in progress has ended. */
+  /** Runs {@code waker} at least once, when the wait or the release in progress has ended. */
   void onWake(Runnable waker) {
     synchronized (hold) {
       this.waker = waker;
@@ -67,7 +72,6 @@ final class TableLease implements Lease, Hold.Listener {
         return;
       }
       taken = waker;
-      waker = null;
     }
     if (taken != null) {
       taken.run();
@@ -86,10 +90,7 @@ final class TableLease implements Lease, Hold.Listener {
   /** Called as the lease is handed to its caller. */
   Lease granted() {
     if (hold.demand.maxHoldNanos > 0) {
-      Future<?> timer =
-          locks.threads.after(
-              hold.endNanos() - System.nanoTime(),
-              () -> shard.table.lose(hold, LossReason.MAX_HOLD));
+      Future<?> timer = locks.threads.after(hold.endNanos() - System.nanoTime(), this::expire);
       synchronized (hold) {
         maxHoldTimer = timer;
       }
@@ -109,13 +110,22 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public boolean isHeld() {
-    checkOldKey();
-    return shard.table.isHeld(hold);
+    return shard.table.isHeld(hold) && (oldKey == null || oldKey.isTrusted());
   }
 
-  private void checkOldKey() {
-    if (oldKey != null) {
-      oldKey.check();
+  /** Puts on record what the deadlines say. The table knows whether it was the maxHold. */
+  private void expire() {
+    shard.table.lose(hold, LossReason.EXPIRED);
+  }
+
+  /** See {@link Leases#discard}. It also ends a wait. */
+  void discard() {
+    try {
+      if (hold.state() == State.WAITING || hold.state() == State.HELD) {
+        shard.table.discard(hold);
+      }
+    } catch (Throwable e) {
+      // The caller is about to throw what went wrong first.
     }
   }
 
@@ -136,7 +146,7 @@ final class TableLease implements Lease, Hold.Listener {
   @Override
   public void ensureHeld() {
     if (!isHeld()) {
-      shard.table.lose(hold, LossReason.EXPIRED);
+      expire();
       throw hold.state() == State.LOST
           ? Complaints.lost(hold)
           : new IllegalStateException("the lease on " + hold.demand + " is closed");
@@ -145,18 +155,18 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public void onLost(Consumer<LossReason> listener) {
-    requireNonNull(listener, "listener must not be null");
+    LossListener wrapped = LossListener.of(listener, locks.threads);
     synchronized (hold) {
       if (hold.state() != State.LOST) {
         listeners = listeners == null ? new ArrayList<>(1) : listeners;
-        listeners.add(listener);
+        listeners.add(wrapped);
         return;
       }
     }
-    locks.threads.callback(() -> tell(listener));
+    wrapped.accept(requireNonNull(hold.loss()));
   }
 
-  void forget(Consumer<LossReason> listener) {
+  void forget(LossListener listener) {
     synchronized (hold) {
       if (listeners != null) {
         listeners.remove(listener);
@@ -166,41 +176,34 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public void lost(Runnable told) {
-    if (hold.loss() == LossReason.REVOKED) {
-      // The operator wants the lock free, even if a listener is stuck too.
+    LossReason reason = requireNonNull(hold.loss());
+    List<LossListener> toTell;
+    synchronized (hold) {
+      toTell = listeners == null ? List.of() : List.copyOf(listeners);
+    }
+    Runnable passOn = () -> passOnIfTold(toTell, told);
+    for (LossListener listener : toTell) {
+      listener.whenFinished(passOn);
+      listener.accept(reason);
+    }
+    passOn.run();
+    // The operator, or whoever set the limit, wants the lock free even if a listener is stuck.
+    if (reason == LossReason.REVOKED) {
       var unused = locks.threads.after(locks.timing.leaseNanos(), told);
+    } else if (reason == LossReason.MAX_HOLD) {
+      var unused = locks.threads.after(locks.timing.marginNanos(), told);
     }
     Events events = locks.events;
-    if (events != null) {
-      events.post(
-          listener ->
-              listener.lost(hold.demand.kind.shown, hold.demand.name, requireNonNull(hold.loss())));
-    }
-    List<Consumer<LossReason>> toTell;
-    synchronized (hold) {
-      toTell = listeners == null ? List.of() : listeners;
-      listeners = null;
-    }
-    AtomicInteger untold = new AtomicInteger(toTell.size());
-    for (Consumer<LossReason> listener : toTell) {
-      locks.threads.callback(
-          () -> {
-            tell(listener);
-            if (untold.decrementAndGet() == 0) {
-              tidyUp(told);
-            }
-          });
-    }
-    if (toTell.isEmpty()) {
-      tidyUp(told);
+    if (events != null && !lossPosted) {
+      events.post(listener -> listener.lost(hold.demand.kind.shown, hold.demand.name, reason));
+      lossPosted = true;
     }
   }
 
-  private void tell(Consumer<LossReason> listener) {
-    try {
-      listener.accept(requireNonNull(hold.loss()));
-    } catch (RuntimeException | Error e) {
-      Threads.LOG.log(Level.WARNING, "The onLost listener of " + hold.demand + " threw", e);
+  private void passOnIfTold(List<LossListener> toTell, Runnable told) {
+    if (!tidied && toTell.stream().allMatch(LossListener::isFinished)) {
+      tidyUp(told);
+      tidied = true;
     }
   }
 
@@ -208,8 +211,13 @@ final class TableLease implements Lease, Hold.Listener {
   public void close() {
     Thread thread = Thread.currentThread();
     long deadlineNanos = System.nanoTime() + Timing.PATIENCE_NANOS;
-    if (!release(Effort.CARRY, () -> Parking.unparkOther(thread))) {
-      return;
+    try {
+      if (!release(Effort.CARRY, () -> Parking.unparkOther(thread))) {
+        return;
+      }
+    } catch (Throwable e) {
+      discard();
+      throw e;
     }
     if (hold.state() == State.CLOSING) {
       locks.threads.naps.take(this, deadlineNanos - System.nanoTime());
@@ -230,7 +238,15 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public CompletableFuture<Void> closeAsync() {
-    CompletableFuture<Void> done = new CompletableFuture<>();
+    try {
+      return releaseAsync(new CompletableFuture<>());
+    } catch (Throwable e) {
+      discard();
+      throw e;
+    }
+  }
+
+  private CompletableFuture<Void> releaseAsync(CompletableFuture<Void> done) {
     Runnable finish = () -> locks.threads.callback(() -> done.complete(null));
     if (!release(Effort.WRITE, finish) || hold.state() == State.CLOSED) {
       done.complete(null);
@@ -257,7 +273,9 @@ final class TableLease implements Lease, Hold.Listener {
     if (timer != null) {
       timer.cancel(false);
     }
-    checkOldKey();
+    if (!isHeld()) {
+      expire();
+    }
     Events events = locks.events;
     long heldNanos = events == null ? 0 : System.nanoTime() - hold.sinceNanos();
     shard.table.release(hold, effort);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 class TableLock extends Styles {
   final Locks locks;
   final Demand demand;
+  final ThreadHolds.Key key;
 
   private final @Nullable Bridge bridge;
 
@@ -22,6 +23,7 @@ class TableLock extends Styles {
   TableLock(Locks locks, Demand demand, @Nullable Bridge bridge) {
     this.locks = locks;
     this.demand = demand;
+    this.key = new ThreadHolds.Key(demand.kind, demand.name, demand.permits());
     this.bridge = bridge;
   }
 
@@ -35,17 +37,25 @@ class TableLock extends Styles {
       return await(waitNanos, manner, null);
     }
     ThreadHolds mine = locks.holdsOfThisThread();
-    Lease lease = mine.reenter(demand);
-    if (lease == null) {
-
-      TableLease held = demand.kind == Kind.READ ? View.innermost(writeLease(mine)) : null;
-      lease = await(waitNanos, manner, held == null ? null : held.hold);
-      if (lease == null) {
-        return null;
-      }
-      mine.enter(demand, lease);
+    Lease lease = demand.kind == Kind.PERMITS ? null : mine.find(demand.kind, demand.name);
+    if (lease != null) {
+      lease.ensureHeld();
+      return enter(mine, lease);
     }
-    return new Scope(mine, demand, lease);
+    TableLease held = demand.kind == Kind.READ ? View.innermost(writeLease(mine)) : null;
+    lease = await(waitNanos, manner, held == null ? null : held.hold);
+    try {
+      return lease == null ? null : enter(mine, lease);
+    } catch (Throwable e) {
+      Leases.discard(lease);
+      throw e;
+    }
+  }
+
+  private Lease enter(ThreadHolds mine, Lease lease) {
+    Scope scope = new Scope(mine, this, lease);
+    mine.enter(key, lease);
+    return scope;
   }
 
   private @Nullable Lease writeLease(ThreadHolds mine) {
@@ -97,7 +107,7 @@ class TableLock extends Styles {
 
   @Override
   final void exit() {
-    Lease last = locks.holdsOfThisThread().exit(demand, null);
+    Lease last = locks.holdsOfThisThread().exit(this, null);
     if (last != null) {
       last.close();
     }

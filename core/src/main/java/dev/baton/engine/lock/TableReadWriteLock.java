@@ -32,6 +32,9 @@ record TableReadWriteLock(TableLock read, TableLock write) implements Distribute
         var unused = reading.closeAsync();
       }
       throw e;
+    } catch (Error e) {
+      Leases.discard(reading);
+      throw e;
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.baton.engine.lock;
 
-import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Demand.Kind;
 import dev.baton.lock.Lease;
 import java.util.ArrayList;
@@ -9,9 +8,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The holds of one thread: for each lock, the lease of every entry, innermost last. */
+/**
+ * The holds of one thread: for each lock, the lease of every entry, innermost last. Leaving
+ * allocates nothing, so a full heap cannot keep a thread inside.
+ */
 final class ThreadHolds {
-  private record Key(Kind kind, String name, int permits) {}
+  record Key(Kind kind, String name, int permits) {}
 
   private Map<Key, List<Lease>> entries = new HashMap<>();
 
@@ -24,40 +26,42 @@ final class ThreadHolds {
     return find(Kind.READ, name) != null && find(Kind.WRITE, name) == null;
   }
 
-  /** Enters again and returns the lease, or null if this takes a new one. */
-  @Nullable Lease reenter(Demand demand) {
-    Lease lease = demand.kind == Kind.PERMITS ? null : find(demand.kind, demand.name);
-    if (lease != null) {
-      lease.ensureHeld();
-      enter(demand, lease);
-    }
-    return lease;
+  synchronized boolean has(Key key) {
+    return entries.containsKey(key);
   }
 
-  synchronized void enter(Demand demand, Lease lease) {
-    entries
-        .computeIfAbsent(
-            new Key(demand.kind, demand.name, demand.permits()), key -> new ArrayList<>(1))
-        .add(lease);
+  /** If it throws, it has not entered. */
+  synchronized void enter(Key key, Lease lease) {
+    entries = entries.isEmpty() ? new HashMap<>() : entries; // A map never shrinks.
+    List<Lease> leases = entries.get(key);
+    if (leases != null) {
+      leases.add(lease);
+      return;
+    }
+    try {
+      entries.put(key, new ArrayList<>(List.of(lease)));
+    } catch (Throwable e) {
+      entries.remove(key);
+      throw e;
+    }
   }
 
   /**
    * Ends the innermost entry of {@code lease}, or of any if that is null. Returns the lease if that
    * was its last entry: it is to be closed.
    */
-  @Nullable Lease exit(Demand demand, @Nullable Lease lease) {
-    Key key = new Key(demand.kind, demand.name, demand.permits());
+  @Nullable Lease exit(TableLock lock, @Nullable Lease lease) {
+    Key key = lock.key;
     Lease left;
     synchronized (this) {
       List<Lease> leases = entries.getOrDefault(key, List.of());
       int at = lease == null ? leases.size() - 1 : leases.lastIndexOf(lease);
       if (at < 0) {
-        throw new IllegalMonitorStateException("this thread does not hold " + demand);
+        throw new IllegalMonitorStateException("this thread does not hold " + lock);
       }
       left = leases.remove(at);
       if (leases.isEmpty()) {
         entries.remove(key);
-        entries = entries.isEmpty() ? new HashMap<>() : entries;
       }
       if (!leases.contains(left)) {
         return left;

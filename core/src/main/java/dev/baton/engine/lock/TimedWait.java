@@ -2,6 +2,7 @@ package dev.baton.engine.lock;
 
 import dev.baton.LockTimeoutException;
 import dev.baton.engine.Events;
+import dev.baton.engine.Threads;
 import dev.baton.engine.table.Demand;
 import dev.baton.lock.Lease;
 import dev.baton.observe.BatonListener;
@@ -30,14 +31,22 @@ final class TimedWait {
       events.tell(ended(null, e));
       throw e;
     }
-    events.tell(ended(lease, null));
+    try {
+      events.tell(ended(lease, null));
+    } catch (Throwable e) {
+      Threads.report(e); // The lease is worth more to its caller than the event.
+    }
     return lease;
   }
 
   CompletableFuture<Lease> future(Supplier<CompletableFuture<Lease>> wait) {
     CompletableFuture<Lease> future = wait.get();
-    Consumer<Consumer<BatonListener>> report = future.isDone() ? events::tell : events::post;
-    var unused = future.whenComplete((lease, failure) -> report.accept(ended(lease, failure)));
+    try {
+      Consumer<Consumer<BatonListener>> report = future.isDone() ? events::tell : events::post;
+      var unused = future.whenComplete((lease, failure) -> report.accept(ended(lease, failure)));
+    } catch (Throwable e) {
+      Threads.report(e);
+    }
     return future;
   }
 

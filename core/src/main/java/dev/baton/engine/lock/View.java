@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 abstract class View implements Lease {
   final Lease lease;
 
-  private final List<Consumer<LossReason>> listeners = new CopyOnWriteArrayList<>();
+  private final List<LossListener> listeners = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   View(Lease lease) {
@@ -58,8 +58,10 @@ abstract class View implements Lease {
 
   @Override
   public final void onLost(Consumer<LossReason> listener) {
-    listeners.add(requireNonNull(listener, "listener must not be null"));
-    lease.onLost(listener);
+    LossListener wrapped =
+        LossListener.of(listener, requireNonNull(innermost(lease)).locks.threads);
+    listeners.add(wrapped);
+    lease.onLost(wrapped);
   }
 
   @Override
@@ -80,13 +82,16 @@ abstract class View implements Lease {
     }
   }
 
-  private @Nullable Lease endOnce() {
+  /** Like {@link #end}, and safe to repeat. */
+  final @Nullable Lease endOnce() {
     if (!closed.compareAndSet(false, true)) {
       return null;
     }
     TableLease held = listeners.isEmpty() ? null : innermost(lease);
     if (held != null && held.isHeld()) {
-      listeners.forEach(held::forget);
+      for (int i = 0; i < listeners.size(); i++) {
+        held.forget(listeners.get(i));
+      }
     }
     return end();
   }

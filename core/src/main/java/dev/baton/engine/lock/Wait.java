@@ -58,10 +58,10 @@ final class Wait {
       leftNanos = locks.timing.leaseNanos() - shard.route.downNanos(now);
     } else if (leftNanos <= 0) {
       if (!askedLast) {
-        askedLast = true;
         // If this process stood still meanwhile, that was not Redis's doing.
         patienceNanos = Math.max(patienceNanos, Timing.PATIENCE_NANOS / 2 - leftNanos);
         shard.table.askLast(hold);
+        askedLast = true;
       }
       leftNanos += patienceNanos;
     }
@@ -74,6 +74,15 @@ final class Wait {
 
   /** Blocks until the wait has ended. See {@link Styles#take}. */
   @Nullable Lease block(Manner manner) {
+    try {
+      return askAndPark(manner);
+    } catch (Throwable e) {
+      lease.discard();
+      throw e;
+    }
+  }
+
+  private @Nullable Lease askAndPark(Manner manner) {
     Thread thread = Thread.currentThread();
     lease.onWake(() -> Parking.unparkOther(thread));
     lease.blocked = thread;
@@ -113,9 +122,6 @@ final class Wait {
     CompletableFuture<Lease> future = new CompletableFuture<>();
     asker = Thread.currentThread();
     lease.onWake(() -> completeSoon(future));
-    shard.table.ask(hold, askedLast, Effort.WRITE);
-    asker = null;
-    stepOnClock();
     // However the caller completes it: cancel, orTimeout or anything else.
     var unused =
         future.whenComplete(
@@ -124,6 +130,14 @@ final class Wait {
                 shard.table.refuse(hold, new Refusal.Withdrawn());
               }
             });
+    try {
+      shard.table.ask(hold, askedLast, Effort.WRITE);
+      asker = null;
+      stepOnClock();
+    } catch (Throwable e) {
+      lease.discard();
+      throw e;
+    }
     return future;
   }
 
@@ -158,7 +172,7 @@ final class Wait {
     stopTimer();
     if (hold.state() == State.REFUSED) {
       future.completeExceptionally(failure());
-    } else if (!future.complete(lease.granted())) {
+    } else if (!future.complete(lease.granted()) && future.isCompletedExceptionally()) {
       var unused = lease.closeAsync();
     }
   }
