@@ -1,5 +1,6 @@
 package dev.baton.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /*
  * Threads for tasks that may block. A burst of quick ones shares a few threads: one worker is called
- * at a time, and it calls the next before it starts a task, if any are left.
+ * at a time, and it calls the next before it starts a task, if any are left. A quarter of the
+ * limit may start at once. Beyond that, one more starts whenever no task has been taken for 100 ms.
  *
  * I1. If execute() throws, the task was not queued. If it was, it runs until no Error cuts it short.
  * I2. A worker allocates nothing between tasks. One that could not be started is at the next tick.
@@ -18,9 +20,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pool {
   private static final long IDLE_NANOS = SECONDS.toNanos(10);
+  private static final long STALL_NANOS = MILLISECONDS.toNanos(100);
+
+  private final class Worker extends Thread {
+    Worker() {
+      super(null, Pool.this::work, "baton-" + role, 0, false);
+      setDaemon(true);
+    }
+
+    Pool pool() {
+      return Pool.this;
+    }
+  }
 
   private final String role;
-  private final Runnable work = this::work;
+  private final int maxWorkers;
   private volatile boolean closed;
 
   // Guarded by this.
@@ -30,16 +44,26 @@ final class Pool {
   private final ArrayList<Thread> idle = new ArrayList<>();
   private @Nullable Thread called;
   private int workers;
+  private long takenNanos = System.nanoTime();
 
-  Pool(String role) {
+  Pool(String role, int maxWorkers) {
     this.role = role;
+    this.maxWorkers = maxWorkers;
   }
 
-  void execute(Runnable task) {
+  /** Returns whether the task is sure of a thread, even if all those before it block. */
+  boolean execute(Runnable task) {
+    boolean sure;
     synchronized (this) {
+      sure = tasks.size() < idle.size() + Math.max(0, maxWorkers / 4 - workers);
       tasks.add(task);
     }
     callWorker();
+    return sure;
+  }
+
+  boolean ownsThisThread() {
+    return Thread.currentThread() instanceof Worker worker && worker.pool() == this;
   }
 
   /** Never throws. The clock calls it too, at every tick. */
@@ -56,9 +80,13 @@ final class Pool {
   }
 
   private @Nullable Thread startWorker() {
+    boolean stalled = System.nanoTime() - takenNanos >= STALL_NANOS;
+    if (workers >= (stalled ? maxWorkers : maxWorkers / 4)) {
+      return null;
+    }
     try {
       idle.ensureCapacity(workers + 1);
-      Thread worker = Threads.daemon(role, work);
+      Thread worker = new Worker();
       worker.start();
       workers++;
       return worker;
@@ -92,6 +120,7 @@ final class Pool {
         }
         Runnable task = tasks.poll();
         if (task != null) {
+          takenNanos = System.nanoTime();
           return task;
         } else if (closed || System.nanoTime() - sinceNanos >= IDLE_NANOS) {
           workers--;

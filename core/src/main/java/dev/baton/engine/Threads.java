@@ -4,13 +4,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The threads of one Baton. The clock thread neither blocks nor runs users' code, so a loss is
  * noticed on time whatever Redis and the application are doing.
+ *
+ * <p>Baton's own tasks, users' stages and users' loss listeners each have a pool, so that none of
+ * them can hold up the others.
  *
  * <p>A task that throws an Error, such as for a full heap, is run again. So each has to be safe to
  * repeat.
@@ -21,16 +23,26 @@ public final class Threads implements AutoCloseable {
   // Initialised early, since a class whose initialiser meets a full heap is unusable for good.
   private static final Level WARNING = Level.WARNING;
 
+  private static final int MAX_WORKERS = 256;
   private static final long REPORT_NANOS = SECONDS.toNanos(1);
   private static volatile long nextReportNanos = System.nanoTime();
 
   private final Clock clock = new Clock();
-  private final Pool callbacks = new Pool("callback");
+  private final Pool internal = new Pool("internal", MAX_WORKERS);
+  private final Pool listeners = new Pool("listener", MAX_WORKERS);
+  private final Pool callbacks = new Pool("callback", MAX_WORKERS);
+
+  /** For the futures that callbacks ask for, and so may be waiting for. */
+  private final Pool reserve = new Pool("callback", MAX_WORKERS / 8);
+
+  private final Pool[] pools = {internal, listeners, callbacks, reserve};
 
   public final Naps naps = new Naps();
 
   public Threads() {
-    every(Timing.TICK_NANOS, callbacks::callWorker);
+    for (Pool pool : pools) {
+      every(Timing.TICK_NANOS, pool::callWorker);
+    }
     try {
       clock.start();
       naps.start();
@@ -66,19 +78,30 @@ public final class Threads implements AutoCloseable {
     clock.every(periodNanos, task);
   }
 
-  /** Runs a task that may block. */
+  /** Runs users' code, which may block. */
   public void callback(Runnable task) {
     callbacks.execute(task);
   }
 
-  /** Runs a task of Baton's own that may block on I/O. */
-  public void internal(Runnable task) {
-    callback(task);
+  /** Runs a user's {@code onLost} listener. */
+  public void lossListener(Runnable task) {
+    listeners.execute(task);
   }
 
-  /** Where to go on from {@code future}: a call that was refused on the spot adds to no queue. */
-  public Executor callbackUnlessFailed(CompletableFuture<?> future) {
-    return future.isCompletedExceptionally() ? Runnable::run : this::callback;
+  /** Runs a task of Baton's own that may block on I/O. Never users' code. */
+  public void internal(Runnable task) {
+    internal.execute(task);
+  }
+
+  /** A future to give to a user. */
+  public <T extends @Nullable Object> PoolFuture<T> callbackFuture() {
+    boolean nested = callbacks.ownsThisThread() || reserve.ownsThisThread();
+    return new PoolFuture<>(callbacks, nested ? reserve : null, new CompletableFuture<>());
+  }
+
+  /** A future that no user may see. */
+  public <T extends @Nullable Object> PoolFuture<T> internalFuture() {
+    return new PoolFuture<>(internal, null, new CompletableFuture<>());
   }
 
   /**
@@ -120,6 +143,8 @@ public final class Threads implements AutoCloseable {
   public void close() {
     naps.close();
     clock.close();
-    callbacks.close();
+    for (Pool pool : pools) {
+      pool.close();
+    }
   }
 }

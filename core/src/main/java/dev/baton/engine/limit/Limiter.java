@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.engine.Inputs;
+import dev.baton.engine.PoolFuture;
 import dev.baton.engine.lane.Courier;
 import dev.baton.engine.lane.Keyspace;
 import dev.baton.engine.lane.Parcel;
@@ -18,6 +19,7 @@ import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +62,7 @@ final class Limiter implements RateLimiter {
   @Override
   public Decision tryAcquire(String key, long permits) {
     Decision local = decideLocally(key, permits);
-    return told(local != null ? local : new Request(key, permits).send(true).decision());
+    return told(local != null ? local : new Request(key, permits).ask());
   }
 
   @Override
@@ -69,13 +71,18 @@ final class Limiter implements RateLimiter {
     if (local != null) {
       return CompletableFuture.completedFuture(told(local));
     }
-    Request request = new Request(key, permits).send(false);
-    CompletableFuture<Decision> decided = new CompletableFuture<>();
-    var unused =
-        request.parcel.answer.whenComplete(
-            (answer, failure) ->
-                decided.completeAsync(() -> told(request.decision()), limits.threads::callback));
+    Request request = new Request(key, permits);
+    PoolFuture<Decision> decided = limits.threads.callbackFuture();
+    request.send(() -> decided.finish(() -> decideInStage(request)));
     return decided;
+  }
+
+  private Decision decideInStage(Request request) {
+    try {
+      return told(request.decision());
+    } catch (RuntimeException e) {
+      throw new CompletionException(e);
+    }
   }
 
   @Override
@@ -112,7 +119,7 @@ final class Limiter implements RateLimiter {
     long left = purse == null ? -1 : purse.spend(permits, System.nanoTime());
     if (purse != null && left >= 0) {
       if (purse.isLow(left)) {
-        new Request(key, 0).send(false);
+        new Request(key, 0).send(() -> {});
       }
       return new Decision(true, left + purse.leftInRedis(), Duration.ZERO, false);
     }
@@ -183,17 +190,37 @@ final class Limiter implements RateLimiter {
       }
     }
 
-    Request send(boolean block) {
-      if (options.whenUnavailable() != Fallback.THROW && courier.isDown(parcel)) {
-        parcel.answer.cancel(false);
-      } else if (block) {
+    private boolean skipsRedis() {
+      return options.whenUnavailable() != Fallback.THROW
+          && courier.isDown(parcel)
+          && parcel.answer.cancel(false);
+    }
+
+    Decision ask() {
+      if (!skipsRedis()) {
         courier.deliver(parcel, timeoutNanos);
-      } else {
-        courier.send(parcel, Effort.WRITE);
-        Future<?> timer = limits.threads.after(timeoutNanos, () -> courier.giveUp(parcel));
-        var unused = parcel.answer.whenComplete((answer, failure) -> timer.cancel(false));
       }
-      return this;
+      return decision();
+    }
+
+    /** Runs {@code answered} at least once. The timer stands in if a stage swallows an Error. */
+    void send(Runnable answered) {
+      if (!skipsRedis()) {
+        courier.send(parcel, Effort.WRITE);
+      }
+      Future<?> timer =
+          limits.threads.after(
+              timeoutNanos,
+              () -> {
+                courier.giveUp(parcel);
+                answered.run();
+              });
+      var unused =
+          parcel.answer.whenComplete(
+              (answer, failure) -> {
+                answered.run();
+                timer.cancel(false);
+              });
     }
 
     Decision decision() {

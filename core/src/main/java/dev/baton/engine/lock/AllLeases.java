@@ -3,6 +3,10 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.LeaseLostException;
+import dev.baton.engine.Futures;
+import dev.baton.engine.PoolFuture;
+import dev.baton.engine.Threads;
+import dev.baton.engine.Timing;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
 import dev.baton.text.Words;
@@ -10,11 +14,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /** A lease for each of the sorted names. It is lost as soon as one of them is. */
-record AllLeases(List<String> names, List<Lease> leases) implements Lease {
+record AllLeases(Threads threads, List<String> names, List<Lease> leases) implements Lease {
+  /** Each release ends by itself before this. It is for a clock or a stage that has failed. */
+  private static final long LIMIT_NANOS = Timing.PATIENCE_NANOS * 6 / 5;
+
   @Override
   public long token() {
     if (leases.size() != 1) {
@@ -50,29 +57,18 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
 
   @Override
   public void onLost(Consumer<LossReason> listener) {
-    requireNonNull(listener, "listener must not be null");
-    AtomicBoolean first = new AtomicBoolean(true);
-    CompletableFuture<Boolean> told = new CompletableFuture<>();
-    for (Lease lease : leases) {
-      lease.onLost(
-          reason -> {
-            if (!first.getAndSet(false)) {
-              told.join(); // None of the locks should pass on before the listener is done.
-              return;
-            }
-            try {
-              listener.accept(reason);
-            } finally {
-              told.complete(true);
-            }
-          });
-    }
+    // One for all, so it is called once, and none of the locks passes on before it is done.
+    LossListener shared = LossListener.of(listener, threads);
+    leases.forEach(lease -> lease.onLost(shared));
   }
 
   @Override
   public void close() {
+    CompletableFuture<Void> released = release();
     try {
-      closeAsync().join();
+      if (Futures.endsBy(released, System.nanoTime() + LIMIT_NANOS)) {
+        released.join();
+      }
     } catch (CompletionException e) {
       throw e.getCause() instanceof LeaseLostException lost ? lost : e;
     }
@@ -80,17 +76,35 @@ record AllLeases(List<String> names, List<Lease> leases) implements Lease {
 
   @Override
   public CompletableFuture<Void> closeAsync() {
+    CompletableFuture<Void> released = release();
+    if (released.isDone()) {
+      return released;
+    }
+    PoolFuture<Void> done = threads.callbackFuture();
+    Runnable finish = () -> done.finish(() -> released.getNow(null));
+    Future<?> timer = threads.after(LIMIT_NANOS, finish);
+    var unused =
+        released.whenComplete(
+            (nothing, failure) -> {
+              finish.run();
+              timer.cancel(false);
+            });
+    return done;
+  }
+
+  /** See {@link Leases#release}. */
+  CompletableFuture<Void> release() {
     try {
       return CompletableFuture.allOf(
-          leases.stream().map(Lease::closeAsync).toArray(CompletableFuture<?>[]::new));
+          leases.stream().map(Leases::release).toArray(CompletableFuture<?>[]::new));
     } catch (Throwable e) {
       Leases.discard(leases);
       throw e;
     }
   }
 
-  /** Closes leases that no caller has seen, so that their loss is no news. */
-  CompletableFuture<Void> giveBack() {
-    return closeAsync().exceptionally(lost -> null);
+  @Override
+  public String toString() {
+    return leases.toString();
   }
 }

@@ -1,6 +1,7 @@
 package dev.baton.engine.lock;
 
 import dev.baton.RedisUnavailableException;
+import dev.baton.engine.PoolFuture;
 import dev.baton.lock.Lease;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,10 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Several locks, taken one after another. Everyone uses the same order, so nobody deadlocks. */
 final class AllLocks extends Styles {
+  private final Locks owner;
   private final List<String> names;
   private final List<TableLock> locks;
 
-  AllLocks(List<TableLock> sorted) {
+  AllLocks(Locks owner, List<TableLock> sorted) {
+    this.owner = owner;
     this.names = sorted.stream().map(lock -> lock.demand.name).toList();
     this.locks = sorted;
   }
@@ -20,12 +23,12 @@ final class AllLocks extends Styles {
   @Override
   @Nullable Lease take(long waitNanos, Manner manner) {
     long startNanos = System.nanoTime();
-    AllLeases taken = new AllLeases(names, new ArrayList<>(locks.size()));
+    AllLeases taken = new AllLeases(owner.threads, names, new ArrayList<>(locks.size()));
     try {
       for (TableLock lock : locks) {
         Lease lease = lock.take(left(waitNanos, startNanos), manner);
         if (lease == null) {
-          taken.giveBack().join();
+          Leases.giveBack(taken).join();
           return null;
         }
         taken.leases().add(lease);
@@ -33,7 +36,7 @@ final class AllLocks extends Styles {
       taken.ensureHeld();
       return taken;
     } catch (RuntimeException e) {
-      CompletableFuture<Void> givenBack = taken.giveBack();
+      CompletableFuture<Void> givenBack = Leases.giveBack(taken);
       if (!(e instanceof RedisUnavailableException)) {
         givenBack.join();
       }
@@ -52,45 +55,9 @@ final class AllLocks extends Styles {
 
   @Override
   CompletableFuture<Lease> takeAsync(long waitNanos) {
-    CompletableFuture<Lease> all = new CompletableFuture<>();
-    takeNext(new AllLeases(names, new ArrayList<>()), all, waitNanos, System.nanoTime());
-    return all;
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in `all`.
-  private void takeNext(
-      AllLeases taken, CompletableFuture<Lease> all, long waitNanos, long startNanos) {
-    try {
-      if (taken.leases().size() == locks.size()) {
-        taken.ensureHeld();
-        if (!all.complete(taken)) {
-          taken.giveBack();
-        }
-        return;
-      }
-      CompletableFuture<Lease> next =
-          locks.get(taken.leases().size()).takeAsync(left(waitNanos, startNanos));
-      all.whenComplete((lease, failure) -> next.cancel(false));
-      next.whenCompleteAsync(
-          (lease, failure) -> {
-            if (failure == null) {
-              taken.leases().add(lease);
-              takeNext(taken, all, waitNanos, startNanos);
-            } else {
-              fail(taken, all, failure);
-            }
-          },
-          locks.get(0).locks.threads.callbackUnlessFailed(next));
-    } catch (RuntimeException e) {
-      fail(taken, all, e);
-    }
-  }
-
-  private static void fail(AllLeases taken, CompletableFuture<Lease> all, Throwable failure) {
-    var unused = taken.giveBack().thenRun(() -> all.completeExceptionally(failure));
-    if (failure instanceof RedisUnavailableException) {
-      all.completeExceptionally(failure);
-    }
+    PoolFuture<Lease> result = owner.threads.callbackFuture();
+    new AllWait(owner, locks, waitNanos, result).start();
+    return result;
   }
 
   @Override
@@ -104,7 +71,7 @@ final class AllLocks extends Styles {
       }
       entries.add(new Scope(mine, lock, lease));
     }
-    new AllLeases(names, entries).close();
+    new AllLeases(owner.threads, names, entries).close();
   }
 
   @Override

@@ -30,7 +30,8 @@ final class Campaign implements Election {
   /** One request, and the leadership that may follow. */
   private final class Term extends LossListener {
     final CompletableFuture<Boolean> over = new CompletableFuture<>();
-    final CompletableFuture<Lease> request = lock.takeAsync(Wait.ENDLESS_NANOS);
+    final CompletableFuture<Lease> request =
+        lock.takeAsync(Wait.ENDLESS_NANOS, lock.locks.threads.internalFuture());
 
     /** Set as it starts to lead. */
     volatile @Nullable Lease lease;

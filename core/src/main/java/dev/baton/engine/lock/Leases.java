@@ -3,11 +3,25 @@ package dev.baton.engine.lock;
 import dev.baton.engine.Threads;
 import dev.baton.lock.Lease;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What Baton itself does with a lease of any kind. */
 final class Leases {
   private Leases() {}
+
+  /** Like {@link Lease#closeAsync}, but the future waits for no user's code, and is for no user. */
+  static CompletableFuture<Void> release(Lease lease) {
+    if (lease instanceof View view) {
+      return view.closeAsync(Leases::release);
+    }
+    return lease instanceof AllLeases all ? all.release() : ((TableLease) lease).closeAsync(true);
+  }
+
+  /** Releases a lease that no caller has seen, so that its loss is no news. */
+  static CompletableFuture<Void> giveBack(Lease lease) {
+    return release(lease).exceptionally(lost -> null);
+  }
 
   /**
    * Ends a lease that its caller will never see or close, because of an Error. Other uses of the

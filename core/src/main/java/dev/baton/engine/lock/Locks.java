@@ -85,7 +85,7 @@ public final class Locks {
       TableLock lock = new TableLock(this, Demand.exclusive(name, false, 0), defaultBridge);
       sorted.put(name, lock);
     }
-    return new AllLocks(List.copyOf(sorted.values()));
+    return new AllLocks(this, List.copyOf(sorted.values()));
   }
 
   public DistributedReadWriteLock readWrite(String name) {
@@ -145,7 +145,7 @@ public final class Locks {
 
   private void free(Thread dead, Lease lease) {
     String warning = "Thread " + dead.getName() + " died with its " + lease;
-    var unused = lease.closeAsync();
+    var unused = Leases.giveBack(lease);
     threads.callback(() -> Threads.logSafely(Level.WARNING, warning, null));
   }
 }

@@ -58,7 +58,7 @@ abstract class LossListener implements Consumer<LossReason> {
     @Override
     public synchronized void accept(LossReason reason) {
       if (!queued) {
-        threads.callback(() -> call(reason));
+        threads.lossListener(() -> call(reason));
         queued = true;
       }
     }

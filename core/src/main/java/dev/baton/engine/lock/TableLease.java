@@ -3,7 +3,9 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.Events;
+import dev.baton.engine.PoolFuture;
 import dev.baton.engine.StandBy;
+import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Demand;
@@ -105,7 +107,7 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public long token(String name) {
-    return new AllLeases(List.of(hold.demand.name), List.of(this)).token(name);
+    return new AllLeases(locks.threads, List.of(hold.demand.name), List.of(this)).token(name);
   }
 
   @Override
@@ -238,16 +240,22 @@ final class TableLease implements Lease, Hold.Listener {
 
   @Override
   public CompletableFuture<Void> closeAsync() {
+    return closeAsync(false);
+  }
+
+  /** With {@code internal}, the future is not for a user. */
+  CompletableFuture<Void> closeAsync(boolean internal) {
     try {
-      return releaseAsync(new CompletableFuture<>());
+      Threads threads = locks.threads;
+      return releaseAsync(internal ? threads.internalFuture() : threads.callbackFuture());
     } catch (Throwable e) {
       discard();
       throw e;
     }
   }
 
-  private CompletableFuture<Void> releaseAsync(CompletableFuture<Void> done) {
-    Runnable finish = () -> locks.threads.callback(() -> done.complete(null));
+  private CompletableFuture<Void> releaseAsync(PoolFuture<Void> done) {
+    Runnable finish = () -> done.finish(() -> null);
     if (!release(Effort.WRITE, finish) || hold.state() == State.CLOSED) {
       done.complete(null);
     } else if (hold.state() == State.LOST) {

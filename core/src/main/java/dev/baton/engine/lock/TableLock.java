@@ -1,5 +1,6 @@
 package dev.baton.engine.lock;
 
+import dev.baton.engine.PoolFuture;
 import dev.baton.engine.table.Demand;
 import dev.baton.engine.table.Demand.Kind;
 import dev.baton.engine.table.Hold;
@@ -82,21 +83,37 @@ class TableLock extends Styles {
 
   private @Nullable Lease blockUntimed(long waitNanos, Manner manner, @Nullable Hold beside) {
     return bridge != null
-        ? new BridgedWait(locks, demand, bridge, waitNanos).block(manner)
+        ? new BridgedWait(locks, demand, bridge, waitNanos, locks.threads.internalFuture())
+            .block(manner)
         : newWait(waitNanos, beside).block(manner);
   }
 
   @Override
   final CompletableFuture<Lease> takeAsync(long waitNanos) {
-    return locks.events == null
-        ? futureUntimed(waitNanos)
-        : new TimedWait(locks.events, demand).future(() -> futureUntimed(waitNanos));
+    return takeAsync(waitNanos, locks.threads.callbackFuture());
   }
 
-  private CompletableFuture<Lease> futureUntimed(long waitNanos) {
-    return bridge != null
-        ? new BridgedWait(locks, demand, bridge, waitNanos).future()
-        : newWait(waitNanos, null).future();
+  final CompletableFuture<Lease> takeAsync(long waitNanos, PoolFuture<Lease> result) {
+    TimedWait timed = locks.events == null ? null : new TimedWait(locks.events, demand);
+    start(waitNanos, result);
+    if (timed != null) {
+      timed.watch(result, true);
+    }
+    return result;
+  }
+
+  /** Starts a wait of which no listener hears. Returns what discards it, which never throws. */
+  final Runnable start(long waitNanos, PoolFuture<Lease> result) {
+    if (bridge != null) {
+      BridgedWait wait = new BridgedWait(locks, demand, bridge, waitNanos, result);
+      Runnable discard = wait::discard;
+      wait.start();
+      return discard;
+    }
+    TableLease lease = new TableLease(locks, demand, null);
+    Runnable discard = lease::discard;
+    new Wait(locks, lease, waitNanos).start(result);
+    return discard;
   }
 
   private Wait newWait(long waitNanos, @Nullable Hold beside) {

@@ -39,15 +39,15 @@ final class TimedWait {
     return lease;
   }
 
-  CompletableFuture<Lease> future(Supplier<CompletableFuture<Lease>> wait) {
-    CompletableFuture<Lease> future = wait.get();
+  /** Never throws. Listeners may be called on this thread only if it is {@code onCaller}. */
+  void watch(CompletableFuture<Lease> future, boolean onCaller) {
     try {
-      Consumer<Consumer<BatonListener>> report = future.isDone() ? events::tell : events::post;
+      Consumer<Consumer<BatonListener>> report =
+          onCaller && future.isDone() ? events::tell : events::post;
       var unused = future.whenComplete((lease, failure) -> report.accept(ended(lease, failure)));
     } catch (Throwable e) {
       Threads.report(e);
     }
-    return future;
   }
 
   private Consumer<BatonListener> ended(@Nullable Lease lease, @Nullable Throwable failure) {

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a lease that may have others. Closing it ends that use, with its listeners. */
@@ -74,9 +75,13 @@ abstract class View implements Lease {
 
   @Override
   public final CompletableFuture<Void> closeAsync() {
+    return closeAsync(Lease::closeAsync);
+  }
+
+  final CompletableFuture<Void> closeAsync(Function<Lease, CompletableFuture<Void>> closeLast) {
     try {
       Lease last = endOnce();
-      return last == null ? CompletableFuture.completedFuture(null) : last.closeAsync();
+      return last == null ? CompletableFuture.completedFuture(null) : closeLast.apply(last);
     } catch (LeaseLostException e) {
       return CompletableFuture.failedFuture(e);
     }

@@ -2,6 +2,7 @@ package dev.baton.engine.lock;
 
 import dev.baton.BatonException;
 import dev.baton.engine.Inputs;
+import dev.baton.engine.PoolFuture;
 import dev.baton.engine.StandBy;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
@@ -10,7 +11,6 @@ import dev.baton.engine.table.Hold.State;
 import dev.baton.engine.table.Refusal;
 import dev.baton.engine.table.Shard;
 import dev.baton.lock.Lease;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -118,8 +118,7 @@ final class Wait {
     throw failure();
   }
 
-  CompletableFuture<Lease> future() {
-    CompletableFuture<Lease> future = new CompletableFuture<>();
+  void start(PoolFuture<Lease> future) {
     asker = Thread.currentThread();
     lease.onWake(() -> completeSoon(future));
     // However the caller completes it: cancel, orTimeout or anything else.
@@ -138,17 +137,16 @@ final class Wait {
       lease.discard();
       throw e;
     }
-    return future;
   }
 
   /** A call past the limit fails on the spot, since such calls can outrun the callback threads. */
-  private void completeSoon(CompletableFuture<Lease> future) {
+  private void completeSoon(PoolFuture<Lease> future) {
     if (Thread.currentThread().equals(asker)
         && hold.state() == State.REFUSED
         && hold.refusal() instanceof Refusal.Failed) {
-      complete(future);
+      future.completeExceptionally(failure());
     } else {
-      locks.threads.callback(() -> complete(future));
+      future.finish(this::outcome, Leases::giveBack);
     }
   }
 
@@ -168,13 +166,12 @@ final class Wait {
     }
   }
 
-  private void complete(CompletableFuture<Lease> future) {
+  private Lease outcome() {
     stopTimer();
     if (hold.state() == State.REFUSED) {
-      future.completeExceptionally(failure());
-    } else if (!future.complete(lease.granted()) && future.isCompletedExceptionally()) {
-      var unused = lease.closeAsync();
+      throw failure();
     }
+    return lease.granted();
   }
 
   private BatonException failure() {
