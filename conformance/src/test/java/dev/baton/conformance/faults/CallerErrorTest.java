@@ -38,7 +38,7 @@ class CallerErrorTest extends SingleServerScenario {
     AtomicInteger callsLeft = new AtomicInteger();
     baton.respect(new Failing(callsLeft));
     for (List<String> names : List.of(List.of("a"), List.of("a", "b", "c", "d"))) {
-      for (int call = 1; call <= 3 * names.size(); call++) {
+      for (int call = 1; call <= 1 + 2 * names.size(); call++) {
         callsLeft.set(call);
         assertThatThrownBy(() -> baton.lockAll(names).run(LONG, lease -> {}))
             .isInstanceOf(StackOverflowError.class);

@@ -1,14 +1,19 @@
 package dev.baton.engine.lock;
 
 import dev.baton.LeaseLostException;
+import dev.baton.engine.Futures;
+import dev.baton.engine.Timing;
 import dev.baton.engine.table.Demand;
 import dev.baton.lock.Lease;
 import dev.baton.lock.Transactions;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +47,26 @@ final class Keeper {
     /** Another thread may close one of these. */
     final Set<Kept> unreleased = Collections.synchronizedSet(new LinkedHashSet<>());
 
-    /** Those that a transaction of this thread needs until it ends. */
-    final List<Kept> claimed = new ArrayList<>();
+    /** Those that a transaction of this thread needs until it ends, by name. */
+    final Map<String, List<Kept>> claimed = new HashMap<>();
+
+    /** The number of the open transaction's latest claim, which is the last to end. */
+    int latestClaim;
+
+    /** The releases of the transaction that is ending. They are awaited together. */
+    final List<CompletableFuture<?>> releases = new ArrayList<>();
+
+    List<Kept> claimed(String name) {
+      return claimed.getOrDefault(name, List.of());
+    }
+
+    void unclaim(Kept kept) {
+      List<Kept> ofName = claimed(kept.demand.name);
+      ofName.remove(kept);
+      if (ofName.isEmpty()) {
+        claimed.remove(kept.demand.name);
+      }
+    }
   }
 
   private final Transactions transactions;
@@ -56,7 +79,7 @@ final class Keeper {
   @Nullable Lease take(
       Demand demand, boolean bound, boolean downgrade, Supplier<@Nullable Lease> acquire) {
     OfThread mine = threads.get();
-    for (Kept kept : mine.claimed) {
+    for (Kept kept : mine.claimed(demand.name)) {
       if (kept.demand.asksTheSameAs(demand) && !kept.inUse) {
         kept.lease.ensureHeld();
         Use use = new Use(kept);
@@ -65,11 +88,17 @@ final class Keeper {
         return use;
       }
     }
-    if (transactions.isOpen() && !downgrade) {
-      transactions.beforeLock(demand.toString());
+    if (!downgrade) {
+      beforeLock(demand);
     }
     Lease lease = acquire.get();
     return lease == null ? null : keep(demand, bound, lease);
+  }
+
+  void beforeLock(Demand demand) {
+    if (transactions.isOpen()) {
+      transactions.beforeLock(demand.toString());
+    }
   }
 
   /** Takes charge of a new lease, even if it throws. */
@@ -93,7 +122,7 @@ final class Keeper {
   void ensureHeld() {
     OfThread mine = threads.get();
     List<Kept> all = new ArrayList<>(mine.unreleased);
-    all.addAll(mine.claimed);
+    mine.claimed.values().forEach(all::addAll);
     for (Kept kept : all) {
       if (!kept.lease.isHeld() && kept.users.get() > 0) {
         if (!kept.bound) {
@@ -119,32 +148,45 @@ final class Keeper {
       return;
     }
     OfThread mine = threads.get();
-    mine.claimed.add(kept);
+    int number = mine.latestClaim + 1;
+    mine.claimed.computeIfAbsent(kept.demand.name, name -> new ArrayList<>(2)).add(kept);
     kept.users.incrementAndGet();
     try {
-      transactions.afterEnd(() -> endClaim(mine, kept));
+      transactions.afterEnd(() -> endClaim(mine, kept, number));
+      mine.latestClaim = number;
     } catch (Throwable e) {
-      mine.claimed.remove(kept);
+      mine.unclaim(kept);
       kept.users.decrementAndGet();
       throw e;
     }
   }
 
-  private static void endClaim(OfThread mine, Kept kept) {
-    mine.claimed.remove(kept);
+  private static void endClaim(OfThread mine, Kept kept, int number) {
+    mine.unclaim(kept);
+    boolean release = letGo(kept);
+    if (number < mine.latestClaim) {
+      if (release) {
+        mine.releases.add(Leases.giveBack(kept.lease));
+      }
+      return;
+    }
+    mine.latestClaim = 0;
+    long deadlineNanos = System.nanoTime() + Timing.PATIENCE_NANOS;
     try {
-      if (letGo(kept)) {
+      if (release) {
         kept.lease.close();
       }
     } catch (LeaseLostException tooLateToMatter) {
       // The commit has been checked, or there was none.
     }
+    mine.releases.forEach(released -> Futures.endsBy(released, deadlineNanos));
+    mine.releases.clear();
   }
 
   /** The lease of this kind and name that a transaction of this thread is keeping, if any. */
   @Nullable Lease claimed(Demand.Kind kind, String name) {
-    return threads.get().claimed.stream()
-        .filter(kept -> kept.demand.kind == kind && kept.demand.name.equals(name) && !kept.inUse)
+    return threads.get().claimed(name).stream()
+        .filter(kept -> kept.demand.kind == kind && !kept.inUse)
         .map(kept -> kept.lease)
         .findAny()
         .orElse(null);

@@ -42,6 +42,9 @@ final class TableLease implements Lease, Hold.Listener {
 
   volatile boolean isNext;
 
+  /** Listeners have not heard of its wait, so they do not hear of its release. */
+  volatile boolean unreported;
+
   private volatile boolean lossPosted;
   private volatile boolean tidied;
 
@@ -284,7 +287,7 @@ final class TableLease implements Lease, Hold.Listener {
     if (!isHeld()) {
       expire();
     }
-    Events events = locks.events;
+    Events events = unreported ? null : locks.events;
     long heldNanos = events == null ? 0 : System.nanoTime() - hold.sinceNanos();
     shard.table.release(hold, effort);
     if (events != null) {

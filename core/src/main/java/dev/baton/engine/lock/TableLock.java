@@ -45,8 +45,26 @@ class TableLock extends Styles {
     }
     TableLease held = demand.kind == Kind.READ ? View.innermost(writeLease(mine)) : null;
     lease = await(waitNanos, manner, held == null ? null : held.hold);
+    return lease == null ? null : bind(lease);
+  }
+
+  /** Whether {@link #take} needs no new hold, since the thread or its transaction has one. */
+  final boolean canReenter(Manner manner) {
+    Keeper keeper = locks.keeper;
+    return (manner.bound() && locks.holdsOfThisThread().has(key))
+        || (keeper != null && keeper.claimed(demand.kind, demand.name) != null);
+  }
+
+  /** Treats a new lease as if {@link #take} had got it. If that throws, the lease is discarded. */
+  final Lease adopt(Lease lease, Manner manner) {
+    Keeper keeper = locks.keeper;
+    Lease kept = keeper == null ? lease : keeper.keep(demand, manner.bound(), lease);
+    return manner.bound() ? bind(kept) : kept;
+  }
+
+  private Lease bind(Lease lease) {
     try {
-      return lease == null ? null : enter(mine, lease);
+      return enter(locks.holdsOfThisThread(), lease);
     } catch (Throwable e) {
       Leases.discard(lease);
       throw e;
@@ -75,7 +93,8 @@ class TableLock extends Styles {
             demand, manner.bound(), beside != null, () -> block(waitNanos, manner, beside));
   }
 
-  private @Nullable Lease block(long waitNanos, Manner manner, @Nullable Hold beside) {
+  /** Waits for a new hold, with no regard to what this thread has. */
+  final @Nullable Lease block(long waitNanos, Manner manner, @Nullable Hold beside) {
     return locks.events == null
         ? blockUntimed(waitNanos, manner, beside)
         : new TimedWait(locks.events, demand).block(() -> blockUntimed(waitNanos, manner, beside));
