@@ -52,10 +52,6 @@ public final class Threads implements AutoCloseable {
     }
   }
 
-  public static void logSafely(Level level, String message, Throwable e) {
-    LOG.log(level, message, e);
-  }
-
   public static Thread daemon(String role, Runnable task) {
     Thread thread = new Thread(null, task, "baton-" + role, 0, false);
     thread.setDaemon(true);

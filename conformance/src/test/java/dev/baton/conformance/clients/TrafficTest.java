@@ -77,7 +77,9 @@ class TrafficTest extends SingleServerScenario {
     long commands = statistic("total_commands_processed");
     long bytes = statistic("total_net_input_bytes");
     throughout(LEASE.multipliedBy(2), last::ensureHeld);
-    assertThat(network.scriptCalls() - calls).as("heartbeats in two leases").isBetween(4L, 10L);
+    assertThat(network.scriptCalls() - calls)
+        .as("heartbeats in two leases, and a look at the endpoint after every second")
+        .isBetween(6L, 12L);
     assertThat(statistic("total_commands_processed") - commands).isLessThan(200);
     assertThat(statistic("total_net_input_bytes") - bytes).isLessThan(4000);
     assertThat(entries()).hasSize(2000);

@@ -29,8 +29,10 @@ elseif recoveryStart > 0 and hasPassed(recoveryStart, longestLease, NEVER) then
 end
 shardsSettled = recoveryStart == 0 and 1 or shardsSettled
 
--- A sender that has measured less than any time to live could expire nobody.
-if now > nextRollCall and readings > 0 and select(2, reading(1)) > 0.9 * shortestLease
+-- A sender whose readings are younger than any time to live could expire nobody. One that has sent
+-- none only finds out whether anyone is still due.
+if now > nextRollCall
+  and (readings == 0 and isBeat == 1 or readings > 0 and select(2, reading(1)) > 0.9 * shortestLease)
   and rollCall(function(_, ...) return hasPassed(...) end) then
   mourn()
 end
