@@ -52,7 +52,14 @@ final class Engine {
       Shards shards = new Shards(terms, router);
       this.shards = shards;
       Inboxes inboxes =
-          new Inboxes(connector, router, timing, threads, terms::channel, shards::published);
+          new Inboxes(
+              connector,
+              router,
+              timing,
+              threads,
+              terms::channel,
+              terms.channelOfAll(),
+              shards::published);
       teardown.push(inboxes::close);
       teardown.push(shards::close);
 

@@ -61,6 +61,8 @@ public abstract class SingleServerScenario extends Scenario {
   }
 
   protected final void awaitSubscribers(int count) {
-    eventually().untilAsserted(() -> assertThat(redis().list("PUBSUB", "CHANNELS")).hasSize(count));
+    eventually()
+        .untilAsserted(
+            () -> assertThat(redis().list("PUBSUB", "CHANNELS", "*:inbox:*")).hasSize(count));
   }
 }

@@ -29,6 +29,11 @@ public interface Connection extends AutoCloseable {
     return false;
   }
 
+  /** What a connection to {@link Address#UNDISCLOSED} has dialled, if that can be found out. */
+  default Address dialled() {
+    return Address.UNDISCLOSED;
+  }
+
   /** Closes the socket, which fails any read or write in progress. */
   @Override
   void close();

@@ -1,15 +1,18 @@
 package dev.baton.jedis;
 
+import dev.baton.redis.Address;
 import dev.baton.redis.Connection;
 import dev.baton.redis.ErrorReply;
 import dev.baton.redis.Subscription;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -60,6 +63,20 @@ final class JedisSocket implements Connection, Subscription {
       return jedis.getUnflushedObject();
     } catch (JedisException e) {
       throw translate(e);
+    }
+  }
+
+  @Override
+  public Address dialled() {
+    try {
+      // Public only from Jedis 8, and only for Jedis's own socket factory.
+      Method getter = redis.clients.jedis.Connection.class.getDeclaredMethod("getHostAndPort");
+      getter.setAccessible(true);
+      return getter.invoke(jedis) instanceof HostAndPort node
+          ? new Address(node.getHost(), node.getPort())
+          : Address.UNDISCLOSED;
+    } catch (ReflectiveOperationException e) {
+      return Address.UNDISCLOSED;
     }
   }
 

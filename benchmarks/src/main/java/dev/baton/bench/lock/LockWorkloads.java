@@ -101,6 +101,7 @@ public final class LockWorkloads {
         new ManyProcesses(),
         new HeldLocks(),
         new LongQueue(),
+        new ManyHolders(),
         new ManyNames(),
         new Fleet("fleet", NEAR),
         new Fleet("fleet-cluster", CLUSTER));

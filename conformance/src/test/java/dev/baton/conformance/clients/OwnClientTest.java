@@ -83,7 +83,7 @@ class OwnClientTest extends Scenario {
     DistributedLock rival = open(builder(client.connector().get())).lock(NAME);
     assertBusy(rival);
     CompletableFuture<Lease> waiter = rival.acquireAsync(LONG);
-    eventually().until(() -> server.list("PUBSUB", "CHANNELS").size() == 2);
+    eventually().until(() -> server.list("PUBSUB", "CHANNELS", "*:inbox:*").size() == 2);
     lease.close();
     resultOf(waiter).close();
     assertThat(server.command("INFO", "keyspace")).contains("db3:keys=1").doesNotContain("db0");

@@ -29,7 +29,7 @@ class TlsTest extends SingleServerScenario {
     assertThat(peer.greeting()).isEqualTo("connected");
     assertThat(peer.acquire()).isPositive();
     assertThat(server.list("HKEYS", TABLE)).contains("x" + NAME);
-    eventually().until(() -> server.list("PUBSUB", "CHANNELS").size() == 1);
+    eventually().until(() -> server.list("PUBSUB", "CHANNELS", "*:inbox:*").size() == 1);
   }
 
   @Test

@@ -100,21 +100,24 @@ class ReplacedTableTest extends SingleServerScenario {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aLongLeaseSurvivesALossThatAShorterOneMeetsFirst(boolean restart) throws Exception {
+  @ValueSource(strings = {"restart", "flush", "flush without pub/sub"})
+  void aLongLeaseSurvivesALossThatAShorterOneMeetsFirst(String loss) throws Exception {
     foundNamespace();
+    boolean subscribes = !loss.contains("without");
+    redis().command("ACL", "SETUSER", "default", subscribes ? "+@pubsub" : "-@pubsub");
     Lease held = connectWithRecovery(ofSeconds(60)).lock(NAME).acquire(LONG);
-    if (restart) {
+    awaitSubscribers(subscribes ? 1 : 0);
+    if (loss.equals("restart")) {
       redis().restart();
     } else {
       redis().command("FLUSHALL");
     }
 
-    // A restart is noticed at once, and a flush within a third of the default lease.
-    Baton.Builder newcomer = withRecovery(redis().uri(), restart ? LEASE : ofSeconds(5));
-    Task<Baton> connecting = Task.call(newcomer::build);
+    // With no message to prompt it, a heartbeat comes within a third of the default lease.
+    Duration shorter = subscribes ? LEASE : ofSeconds(5);
+    Task<Baton> connecting = Task.call(withRecovery(redis().uri(), shorter)::build);
 
-    throughout(ofSeconds(restart ? 3 : 6), () -> assertThat(connecting.isDone()).isFalse());
+    throughout(shorter.plusSeconds(1), () -> assertThat(connecting.isDone()).isFalse());
     held.close();
     connecting.interrupt();
     assertThatThrownBy(connecting::result).hasMessageContaining("interrupted");

@@ -3,8 +3,10 @@ package dev.baton.engine.lane;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.jedis.JedisConnector;
 import dev.baton.redis.Address;
 import dev.baton.testkit.ChildJvm;
+import dev.baton.testkit.RedisServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -15,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.RedisClient;
 
 /** In a JVM of its own, whose name service is a file and whose DNS cache is as it comes. */
 class HostLookupTest {
@@ -26,6 +29,15 @@ class HostLookupTest {
         ChildJvm.start(List.of("-Djdk.net.hosts.file=" + hosts), Main.class, hosts.toString())) {
       assertThat(jvm.readLine(ofSeconds(30))).isEqualTo("127.0.0.1 127.0.0.1");
       assertThat(jvm.readLine(ofSeconds(30))).isEqualTo("127.0.0.1 127.0.0.2");
+    }
+  }
+
+  @Test
+  void anOwnJedisClientDisclosesTheNameThatItDials() throws IOException {
+    try (RedisServer server = RedisServer.start();
+        RedisClient client = RedisClient.create("localhost", server.port());
+        Link link = Link.open(JedisConnector.on(client), Address.UNDISCLOSED, ofSeconds(5))) {
+      assertThat(link.dialled()).isEqualTo(new Address("localhost", server.port()));
     }
   }
 

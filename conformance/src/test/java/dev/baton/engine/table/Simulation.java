@@ -357,7 +357,8 @@ public final class Simulation {
         (channel, message) -> {
           for (Client client : clients) {
             // One subscription serves all shards, and does not say which channel a message had.
-            if (channel.startsWith(client.terms.inbox() + ":") && random.nextInt(3) > 0) {
+            if ((channel.startsWith(client.terms.inbox() + ":") || channel.endsWith(":all"))
+                && random.nextInt(3) > 0) {
               client.receive(() -> client.tables.forEach(table -> table.published(message)));
             }
           }

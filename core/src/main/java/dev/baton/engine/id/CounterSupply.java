@@ -19,8 +19,8 @@ final class CounterSupply implements Supply {
   static final long SMALLEST = 8;
   static final long LARGEST = 1 << 26;
 
-  /** The highest ID that the application knew of, when Redis's history had this epoch. */
-  private record Seed(double epoch, long highest) {}
+  /** The highest ID that the application knew of, when this client had this identity. */
+  private record Seed(double identity, long highest) {}
 
   private final Shard shard;
   private final byte[] field;
@@ -74,18 +74,18 @@ final class CounterSupply implements Supply {
 
   private Errand errand(long size) {
     Seed seed = this.seed;
-    return new Errand('C', field, details(seed.highest, seed.epoch, size), this::reminder);
+    return new Errand('C', field, details(seed.highest, seed.identity, size), this::reminder);
   }
 
   private @Nullable Errand reminder(ByteBuffer answer) {
     return answer.get() == 'k' ? new Errand('R', field, details(answer.getLong(), 0, 0)) : null;
   }
 
-  private byte[] details(long atLeast, double epoch, long size) {
+  private byte[] details(long atLeast, double identity, long size) {
     return ByteBuffer.allocate(32)
         .putDouble((double) period)
         .putLong(atLeast)
-        .putDouble(epoch)
+        .putDouble(identity)
         .putDouble((double) size)
         .array();
   }
@@ -108,16 +108,16 @@ final class CounterSupply implements Supply {
     return new Block(last - size + 1, size, answer.term(), answer.nanos());
   }
 
-  private void reseed(double epoch) {
+  private void reseed(double identity) {
     seeding.lock();
     try {
-      if (seed.epoch != epoch) {
+      if (seed.identity != identity) {
         long highest = highestIssued.getAsLong();
         if (highest < 0) {
           throw new IllegalArgumentException(
               what + ": the highest issued must not be negative, but was " + highest);
         }
-        seed = new Seed(epoch, highest);
+        seed = new Seed(identity, highest);
       }
     } finally {
       seeding.unlock();

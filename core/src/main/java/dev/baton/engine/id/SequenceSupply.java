@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.BatonException;
 import dev.baton.engine.Futures;
-import dev.baton.engine.Timing;
 import dev.baton.engine.lane.Route.Effort;
 import dev.baton.engine.table.Errand;
 import dev.baton.engine.table.Errand.Answer;
@@ -15,8 +14,8 @@ import dev.baton.text.Words;
 import java.nio.ByteBuffer;
 
 /**
- * Blocks cut just below a ceiling that follows Redis's clock. A server that has forgotten
- * everything still starts above all that was issued, so a block is safe for ever.
+ * Blocks cut just below a ceiling that follows the table's clock. That never goes back, also when
+ * Redis has forgotten everything, so a block is safe for ever.
  */
 final class SequenceSupply implements Supply {
   static final long SMALLEST = 4096;
@@ -24,7 +23,6 @@ final class SequenceSupply implements Supply {
   /** 16 ms of the ceiling's rise, which is well inside the smallest margin. */
   static final long LARGEST = 65_536;
 
-  private static final long PER_MILLISECOND = 4096;
   private static final long STALE_NANOS = SECONDS.toNanos(1);
 
   private final Shard shard;
@@ -56,12 +54,10 @@ final class SequenceSupply implements Supply {
     Answer answer = shard.await(order, sinceNanos, what);
     long first = (long) answer.data().getDouble();
     long ceiling = (long) answer.data().getDouble();
-    long behindNanos = MILLISECONDS.toNanos((first - ceiling) / PER_MILLISECOND);
     if (ceiling >= 1L << 53) {
       throw new BatonException(what + ": its range is exhausted, since it ends in September 2095");
-    } else if (behindNanos > Timing.PATIENCE_NANOS) {
-      throw new BatonException(
-          what + ": Redis's clock is " + Words.nanos(behindNanos) + " behind the IDs issued");
+    } else if (ceiling < 0) {
+      throw new BatonException(what + ": Redis's clock is before 2026, where its range begins");
     }
     end = Math.max(first, ceiling);
     if (end - first < size) {

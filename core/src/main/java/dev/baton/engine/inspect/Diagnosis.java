@@ -120,9 +120,9 @@ final class Diagnosis {
               "one endpoint" + replicas,
               replicas() == 0
                   ? ok("A restart pauses new locks for one lease, and grants none twice.")
-                  : warning(
-                      "If a failover can leave the old primary in reach, a lock can have two"
-                          + " holders. Connect through Sentinel, or give every client replicas("
+                  : ok(
+                      "A new connection confirms each heartbeat. If the endpoint can lead different"
+                          + " clients to different servers, give every client replicas("
                           + replicas()
                           + ")."));
     }
@@ -162,7 +162,7 @@ final class Diagnosis {
 
   private void clocks() {
     if (facts.servers().size() == 1) {
-      add("clocks", "one server", ok("Only its clock counts. Keep it from stepping forward."));
+      add("clocks", "one server", ok("No lease depends on its clock."));
       return;
     }
     Comparator<Server> byClock = Comparator.comparingLong(Server::clockAheadNanos);
@@ -170,17 +170,17 @@ final class Diagnosis {
     Server behind = Collections.min(facts.servers(), byClock);
     long doubt = (ahead.roundTripNanos() + behind.roundTripNanos()) / 2;
     long skew = Math.max(0, ahead.clockAheadNanos() - behind.clockAheadNanos() - doubt);
-    String limit = "Baton allows " + Words.nanos(timing.marginNanos()) + ", a tenth of the lease.";
     if (skew <= timing.marginNanos() / 2) {
-      add("clocks", "within " + Words.duration(Duration.ofMillis(1 + skew / 1_000_000)), ok(limit));
+      Duration within = Duration.ofMillis(1 + skew / 1_000_000);
+      add("clocks", "within " + Words.duration(within), ok("No lease depends on them."));
       return;
     }
     add(
         "clocks",
         ahead.address() + " is " + Words.nanos(skew) + " ahead of " + behind.address(),
-        skew > timing.marginNanos()
-            ? unsafe(limit + " Beyond that, tokens can fall and IDs repeat. Run NTP on every node.")
-            : warning(limit + " Run NTP on every node."));
+        warning(
+            "Locks stay safe. But if a failover loses data while no client is running, tokens can"
+                + " fall and IDs repeat. Run NTP on every node."));
   }
 
   private void failover() {
@@ -261,8 +261,8 @@ final class Diagnosis {
             : clients.size() + ", with a lease of " + String.join(", ", leases),
         leases.size() > 1
             ? warning(
-                "If Redis forgets, a new client with the shorter lease may end the recovery too"
-                    + " soon. Give all the same lease.")
+                "If Redis forgets while the longer leases are cut off, the recovery is too"
+                    + " short. Give all the same lease.")
             : ok("All clients of a namespace should have the same lease."));
   }
 }

@@ -34,7 +34,7 @@ final class EndpointWitness implements Witness {
     this.proven = first;
     this.connector = connector;
     this.lane = lane;
-    this.lookup = new HostLookup(lane.node);
+    this.lookup = new HostLookup(first.dialled());
     this.replicas = replicas;
     this.timeout = timing.replyTimeout();
   }
@@ -66,6 +66,11 @@ final class EndpointWitness implements Witness {
   }
 
   private void probe(List<Beat> beats) throws IOException {
+    if (replicas == 0 && lookup.hasMoved() && lane.node.equals(Address.UNDISCLOSED)) {
+      throw new RedisUnavailableException(
+          "Redis's host name has moved, and the application's client still has the old address"
+              + " from the JVM's DNS cache");
+    }
     Link earlier = proven;
     proven = null;
     Link link =

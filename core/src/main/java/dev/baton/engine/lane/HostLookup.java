@@ -28,6 +28,11 @@ final class HostLookup {
     this.latest = endpoint;
   }
 
+  /** Whether the JVM's cache was outdated at the last lookup. */
+  boolean hasMoved() {
+    return !latest.equals(endpoint);
+  }
+
   boolean isOld() {
     return System.nanoTime() - lookedUpNanos > SECONDS.toNanos(1);
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * Keeps one {@link Inbox} on each node that serves a shard. A Cluster would pass messages on to any
@@ -26,6 +27,7 @@ public final class Inboxes implements AutoCloseable {
   private final Timing timing;
   private final Threads threads;
   private final IntFunction<String> channelOfShard;
+  private final String channelOfAll;
   private final Consumer<byte[]> listener;
   private final Map<Post, Inbox> open = new HashMap<>();
   private boolean closed;
@@ -43,12 +45,14 @@ public final class Inboxes implements AutoCloseable {
       Timing timing,
       Threads threads,
       IntFunction<String> channelOfShard,
+      String channelOfAll,
       Consumer<byte[]> listener) {
     this.connector = connector;
     this.router = router;
     this.timing = timing;
     this.threads = threads;
     this.channelOfShard = channelOfShard;
+    this.channelOfAll = channelOfAll;
     this.listener = listener;
   }
 
@@ -80,8 +84,8 @@ public final class Inboxes implements AutoCloseable {
 
   private Inbox start(Post post) {
     byte[][] channels =
-        post.shards.stream()
-            .map(shard -> channelOfShard.apply(shard).getBytes(UTF_8))
+        Stream.concat(Stream.of(channelOfAll), post.shards.stream().map(channelOfShard::apply))
+            .map(channel -> channel.getBytes(UTF_8))
             .toArray(byte[][]::new);
     Inbox inbox = new Inbox(connector, post.node, timing, threads, channels, listener);
     inbox.start();

@@ -147,6 +147,11 @@ final class Link implements AutoCloseable {
     return !identity.isEmpty() && script != null && script.checksTheServer;
   }
 
+  /** The node, even if the application's client has not disclosed it. */
+  Address dialled() {
+    return node.equals(Address.UNDISCLOSED) ? connection.dialled() : node;
+  }
+
   boolean isReplyPending() {
     return connection.isReplyPending();
   }

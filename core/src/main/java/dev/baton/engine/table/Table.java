@@ -281,6 +281,10 @@ public final class Table {
 
   /** Shards give out identities by themselves, so a message counts only for the one it names. */
   void published(byte[] message) {
+    if (Arrays.equals(message, key)) { // The table has begun a new history.
+      event(Effort.POST, now -> pulse.beatDue |= session.identity != Session.NO_IDENTITY);
+      return;
+    }
     if ((message.length - inbox.length) % Notice.SIZE != Double.BYTES
         || !Arrays.equals(message, 0, inbox.length, inbox, 0, inbox.length)) {
       return;

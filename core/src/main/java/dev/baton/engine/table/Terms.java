@@ -22,6 +22,11 @@ public record Terms(String namespace, Who who, String inbox, Timing timing, bool
     return channel.replaceFirst("(?s).*:inbox:(\\w+):\\d+", "$1");
   }
 
+  /** On which every client of the namespace hears that a table has begun a new history. */
+  public String channelOfAll() {
+    return namespace + ":all";
+  }
+
   public String channel(int shard) {
     return inbox + ":" + shard;
   }

@@ -38,6 +38,8 @@ if verb == 'j' then
     end
     put('clients', '')
     put('format', FORMAT)
+    -- Idle clients come back at once, in time even for a recovery shorter than their heartbeat.
+    redis.pcall('PUBLISH', string.match(KEY, '^[^{]*') .. 'all', KEY)
   end
 
   longestLease = math.max(longestLease, lease, recoveryStart > 0 and longestKnown or 0)

@@ -26,9 +26,9 @@ class DiagnosisTest {
     "0, 1, OK",
     "400, 1, OK",
     "-700, 1, WARNING",
-    "1100, 1, UNSAFE",
-    "-1100, 1, UNSAFE",
-    "1100, 400, WARNING"
+    "1100, 1, WARNING",
+    "-1100, 1, WARNING",
+    "800, 400, OK"
   })
   void skewCountsOnlyBeyondWhatTheRoundTripExplains(
       long skewMillis, long tripMillis, Finding.Level expected) {
