@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * A wait for Baton's lock and then for the old library's key, so that of all Baton's callers only
  * one polls for that key. As in Wait, "busy" is an answer from Redis, and silence is "unavailable".
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for what is given back.
 final class BridgedWait extends SteppedWait {
   private final Demand demand;
   private final Bridge bridge;
@@ -144,7 +143,7 @@ final class BridgedWait extends SteppedWait {
     private void answered(Parcel take) {
       boolean stale = System.nanoTime() - take.madeNanos > locks.timing.trustNanos() / 2;
       if (result.isDone()) {
-        Leases.giveBack(lease);
+        Leases.abandon(lease);
       } else if (!lease.isHeld() && (leftNanos() > 0 || isClosed())) {
         startOver();
       } else if (take.answer.isCancelled() || !lease.isHeld()) {
@@ -176,7 +175,7 @@ final class BridgedWait extends SteppedWait {
 
     private void paused() {
       if (result.isDone()) {
-        Leases.giveBack(lease);
+        Leases.abandon(lease);
       } else if (!lease.isHeld() || (demand.maxHoldNanos > 0 && leftNanos() > 0)) {
         startOver(); // A maxHold counts from Baton's grant, so waiting on would use it up.
       } else {
@@ -189,7 +188,7 @@ final class BridgedWait extends SteppedWait {
     }
 
     private void startOver() {
-      Leases.giveBack(lease);
+      Leases.abandon(lease);
       try {
         new Attempt().queue();
       } catch (IllegalStateException closed) {

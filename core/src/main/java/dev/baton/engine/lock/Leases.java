@@ -23,6 +23,11 @@ final class Leases {
     return release(lease).exceptionally(lost -> null);
   }
 
+  /** Gives a lease back, and does not wait for Redis. */
+  static void abandon(Lease lease) {
+    var unused = release(lease);
+  }
+
   /**
    * Ends a lease that its caller will never see or close, because of an Error. Other uses of the
    * same hold keep it. It never throws, and does nothing to a lease that has ended.

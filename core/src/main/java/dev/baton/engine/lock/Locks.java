@@ -145,7 +145,7 @@ public final class Locks {
 
   private void free(Thread dead, Lease lease) {
     String warning = "Thread " + dead.getName() + " died with its " + lease;
-    var unused = Leases.giveBack(lease);
+    Leases.abandon(lease);
     threads.callback(() -> Threads.logSafely(Level.WARNING, warning, null));
   }
 }

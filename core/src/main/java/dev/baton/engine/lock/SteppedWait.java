@@ -102,7 +102,7 @@ abstract class SteppedWait {
   }
 
   final void grant(Lease lease) {
-    result.finish(() -> lease, Leases::giveBack);
+    result.finish(() -> lease, Leases::abandon);
   }
 
   final void fail(RuntimeException failure) {

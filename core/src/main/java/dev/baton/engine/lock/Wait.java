@@ -146,7 +146,7 @@ final class Wait {
         && hold.refusal() instanceof Refusal.Failed) {
       future.completeExceptionally(failure());
     } else {
-      future.finish(this::outcome, Leases::giveBack);
+      future.finish(this::outcome, Leases::abandon);
     }
   }
 
