@@ -62,6 +62,11 @@ final class Pool {
     return sure;
   }
 
+  /** Wakes no thread, which is cheaper for a task that will seldom be needed. */
+  synchronized void executeAtNextTick(Runnable task) {
+    tasks.add(task);
+  }
+
   boolean ownsThisThread() {
     return Thread.currentThread() instanceof Worker worker && worker.pool() == this;
   }

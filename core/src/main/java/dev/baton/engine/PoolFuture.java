@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * I1. If a completion is not sure of a thread, whoever waits in get() or join() runs it: on this
  *     future, or on a stage of it.
- * I2. If the future has a reserve, such a completion is offered to that as well. This serves the
- *     waits that this class cannot see, such as on allOf() or thenCompose().
+ * I2. If the future has a reserve, that also runs such a completion, at the next tick. This serves
+ *     the waits that this class cannot see, such as on allOf() or thenCompose().
  * I3. The outcome is worked out once, however often and wherever the completion runs.
  */
 public final class PoolFuture<T extends @Nullable Object> extends CompletableFuture<T> {
@@ -55,8 +55,9 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
       }
     }
     try {
-      if (reserve == null || !reserve.execute(completion)) {
-        delayed.complete(completion);
+      delayed.complete(completion);
+      if (reserve != null) {
+        reserve.executeAtNextTick(completion);
       }
     } catch (Throwable e) {
       Threads.report(e); // It is queued, so the caller must not take it for failed.
