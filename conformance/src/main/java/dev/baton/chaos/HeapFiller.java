@@ -12,8 +12,8 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a worker's heap full from one line of its standard input to the next, and answers each.
- * While the heap is full, nothing here needs memory or a class that is not yet loaded.
+ * Keeps a worker's heap full from one line of its standard input to the next. While the heap is
+ * full, nothing here needs memory or a class that is not yet loaded.
  */
 final class HeapFiller {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -52,21 +52,27 @@ final class HeapFiller {
     }
   }
 
-  /** The worker's side, once the first line has been read. Returns with the heap free again. */
+  /**
+   * The worker's side, once the first line has been read. Returns with the heap free and the second
+   * line not yet answered.
+   */
   void fillUntilNextLine() throws IOException, InterruptedException {
     long beganNanos = System.nanoTime();
     link();
     fill(LARGEST_CHUNK);
-    parent.write(DONE, 0, DONE.length);
+    answer();
     while (System.in.available() == 0 && System.nanoTime() - beganNanos < MAX_FULL_NANOS) {
       Thread.sleep(20);
       // Threads that fail let go of memory.
       fill(64);
     }
     chunks = null;
-    if (System.in.read() >= 0) {
-      parent.write(DONE, 0, DONE.length);
-    }
+    int unused = System.in.read();
+  }
+
+  /** Lets the parent go on. */
+  void answer() throws IOException {
+    parent.write(DONE, 0, DONE.length);
   }
 
   /** The first call of a method may load a class, which takes memory. */

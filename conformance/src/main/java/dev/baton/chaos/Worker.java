@@ -165,6 +165,7 @@ final class Worker {
       while (System.in.read() >= 0 && started.await(1, TimeUnit.MINUTES)) {
         filler.fillUntilNextLine();
         outOfMemory.record(journal);
+        filler.answer();
       }
       Runtime.getRuntime().halt(0);
     } catch (IOException | InterruptedException | RuntimeException | Error failure) {

@@ -29,5 +29,6 @@ class FaultRunTest {
     assertThatThrownBy(() -> Options.parse("--faults")).hasMessageContaining("takes a number");
     assertThatThrownBy(() -> Options.parse("--fault", "3")).hasMessageContaining("no option");
     assertThatThrownBy(() -> Options.parse("--topology", "ring")).hasMessageContaining("ring");
+    assertThatThrownBy(() -> Options.parse("--only")).hasMessageContaining("fault's name");
   }
 }
