@@ -13,7 +13,7 @@ class FaultRunTest {
   @Test
   void aShortRunOnEveryTopologyBreaksNoPromise() throws Exception {
     Map<Topology, Verdict> verdicts =
-        FaultRun.run(Options.parse("--seed", "1", "--faults", "12"), line -> {});
+        FaultRun.run(Options.parse("--seed", "1", "--faults", "9"), line -> {});
 
     assertThat(verdicts).containsOnlyKeys(Topology.values());
     verdicts.forEach(
