@@ -42,7 +42,7 @@ final class Pool {
   private final Queue<Runnable> tasks = new LinkedList<>();
 
   private final ArrayList<Thread> idle = new ArrayList<>();
-  private @Nullable Thread called;
+  private volatile @Nullable Thread called;
   private int workers;
   private long takenNanos = System.nanoTime();
 
@@ -73,6 +73,9 @@ final class Pool {
 
   /** Never throws. The clock calls it too, at every tick. */
   void callWorker() {
+    if (called != null) {
+      return; // It will see the task, and a burst is spared the monitor.
+    }
     Thread worker;
     synchronized (this) {
       if (tasks.isEmpty() || called != null) {
