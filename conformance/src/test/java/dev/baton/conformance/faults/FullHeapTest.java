@@ -29,8 +29,9 @@ class FullHeapTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     ChildJvm child =
         closeLater(ChildJvm.start(SMALL_HEAP, Starved.class, adapter().name(), network.uri()));
-    assertThat(child.readLine(LONG)).isEqualTo("filling the heap");
+    assertThat(child.readLine(LONG)).isEqualTo("leading");
     network.silence(); // Or some heartbeat might find room, and keep the lease.
+    child.send("fill the heap");
     assertThat(child.readLine(LONG)).isEqualTo("leads while the heap is full: false");
     network.heal();
     for (String line :
@@ -60,7 +61,7 @@ class FullHeapTest extends SingleServerScenario {
       deposed.countDown();
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) throws Exception {
       Baton baton =
           Baton.builder()
               .connector(Adapter.valueOf(arguments[0]).connector(arguments[1]))
@@ -73,7 +74,8 @@ class FullHeapTest extends SingleServerScenario {
       baton.lock(NAME).acquire(LONG).close();
       CountDownLatch tasks = queueTasksThatFailUntilTheHeapIsFree();
 
-      System.out.println("filling the heap");
+      System.out.println("leading");
+      var unused = System.in.read();
       fillHeap(election);
 
       System.out.println("leads while the heap is full: " + ledWhenFull);
