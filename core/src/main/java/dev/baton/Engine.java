@@ -78,7 +78,7 @@ final class Engine {
       census = new Census(router, terms.namespace());
       locks = new Locks(shards, router, timing, threads, settings.bridge, events);
       jobs = new Jobs(locks);
-      ids = new Ids(shards, locks, timing, threads, events);
+      ids = new Ids(shards, locks, timing, events);
       teardown.push(ids::close);
       limits = new Limits(router, terms.namespace(), shards.count(), threads, events);
       caches = new Caches(router, terms.namespace(), shards.count(), locks);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.BatonException;
 import dev.baton.engine.Events;
 import dev.baton.engine.Inputs;
-import dev.baton.engine.Threads;
 import dev.baton.engine.Timing;
 import dev.baton.engine.lock.Locks;
 import dev.baton.engine.table.Fields;
@@ -44,7 +43,7 @@ public final class Ids {
   private final @Nullable Events events;
   private final Map<Name, Made> made = new ConcurrentHashMap<>();
 
-  public Ids(Shards shards, Locks locks, Timing timing, Threads threads, @Nullable Events events) {
+  public Ids(Shards shards, Locks locks, Timing timing, @Nullable Events events) {
     this.events = events;
     this.shards = shards;
     this.locks = locks;

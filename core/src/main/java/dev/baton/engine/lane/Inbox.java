@@ -60,23 +60,31 @@ final class Inbox implements AutoCloseable {
   private void serve() {
     while (!closed) {
       long pauseNanos = timing.pollNanos();
-
-      try (Subscription opened = connector.subscribe(node, Router.DIAL_TIMEOUT)) {
-
-        heardNanos = System.nanoTime();
-        subscription = opened;
-        if (!closed) {
-          opened.listen(channels, () -> listening = true, this::hear);
-        }
-      } catch (IOException | RuntimeException | Error e) {
-        Threads.logSafely(Level.DEBUG, "Baton has no subscription, and polls instead", e);
-        pauseNanos = e instanceof ErrorReply ? timing.leaseNanos() : pauseNanos;
+      try {
+        pauseNanos = listen();
+      } catch (Throwable e) {
+        Threads.report(e);
       }
       subscription = null;
       listening = false;
       if (!closed) {
         LockSupport.parkNanos(this, pauseNanos);
       }
+    }
+  }
+
+  /** Returns when the subscription has ended, with how long to wait before the next. */
+  private long listen() {
+    try (Subscription opened = connector.subscribe(node, Router.DIAL_TIMEOUT)) {
+      heardNanos = System.nanoTime();
+      subscription = opened;
+      if (!closed) {
+        opened.listen(channels, () -> listening = true, this::hear);
+      }
+      return timing.pollNanos();
+    } catch (IOException | RuntimeException e) {
+      Threads.LOG.log(Level.DEBUG, "Baton has no subscription, and polls instead", e);
+      return e instanceof ErrorReply ? timing.leaseNanos() : timing.pollNanos();
     }
   }
 

@@ -109,11 +109,8 @@ final class Quorum implements Witness {
   }
 
   private static void collect(Voter voter, Duration timeout, BlockingQueue<Optional<Ballot>> box) {
-    try {
-      box.add(Optional.ofNullable(voter.ask(timeout)));
-    } finally {
-      voter.busy.set(false);
-    }
+    box.add(Optional.ofNullable(voter.ask(timeout)));
+    voter.busy.set(false); // Not after an Error, upon which this runs again.
   }
 
   private Map<Integer, Address> count(Collection<Ballot> ballots) {

@@ -47,8 +47,8 @@ final class Voter implements AutoCloseable {
       failure = null;
       return ballot;
     } catch (IOException | RuntimeException | Error e) {
-      failure = Failures.explain(address, e);
       line.hangUp();
+      failure = Failures.explain(address, e);
       return null;
     }
   }
