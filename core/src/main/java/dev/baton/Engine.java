@@ -41,6 +41,7 @@ final class Engine {
 
   /** Returns once locks can be had. The connector stays the caller's. */
   Engine(Connector connector, Settings settings) {
+    Preload.run();
     try {
       Terms terms = settings.terms;
       Timing timing = terms.timing();

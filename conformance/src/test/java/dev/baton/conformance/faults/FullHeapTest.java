@@ -35,7 +35,13 @@ class FullHeapTest extends SingleServerScenario {
     assertThat(child.readLine(LONG)).isEqualTo("leads while the heap is full: false");
     network.heal();
     for (String line :
-        List.of("deposed: true", "tasks lost: 0", "the call has ended", "threads alive: true")) {
+        List.of(
+            "deposed: true",
+            "tasks lost: 0",
+            "the call has ended",
+            "threads alive: true",
+            "leads again: true",
+            "has a lock again: true")) {
       assertThat(child.readLine(LONG)).as(child::errors).isEqualTo(line);
     }
   }
@@ -49,11 +55,13 @@ class FullHeapTest extends SingleServerScenario {
     private static volatile boolean ledWhenFull;
 
     private final CountDownLatch elected = new CountDownLatch(1);
+    private final CountDownLatch terms = new CountDownLatch(2);
     private final CountDownLatch deposed = new CountDownLatch(1);
 
     @Override
     public void elected(long term) {
       elected.countDown();
+      terms.countDown();
     }
 
     @Override
@@ -88,8 +96,12 @@ class FullHeapTest extends SingleServerScenario {
       }
       System.out.println("the call has ended");
       List<String> threads = batonThreads();
-      boolean alive = threads.containsAll(List.of("baton-clock", "baton-election"));
+      boolean alive =
+          threads.containsAll(
+              List.of("baton-clock", "baton-election", "baton-lane", "baton-inbox", "baton-watch"));
       System.out.println("threads alive: " + alive);
+      System.out.println("leads again: " + listener.terms.await(10, TimeUnit.SECONDS));
+      System.out.println("has a lock again: " + baton.lock(NAME).acquire(LONG).isHeld());
     }
 
     private static CountDownLatch queueTasksThatFailUntilTheHeapIsFree() {

@@ -52,7 +52,7 @@ class WallClockTest extends SingleServerScenario {
   void aStepForwardEndsNoLimitedHold() throws Exception {
     Lease held = connect().lock(NAME, LockOptions.defaults().maxHold(LONG)).acquire(LONG);
     CompletableFuture<Lease> waiter = enqueue(connect().lock(NAME));
-    redis().stepClock(ofSeconds(120));
+    redis().stepClock(ofHours(1));
     assertKeptThenHandedOver(held, waiter, ofSeconds(1));
   }
 
@@ -106,7 +106,7 @@ class WallClockTest extends SingleServerScenario {
     long flake = first.snowflake(NAME, ONE_WORKER).nextIds(50_000)[49_999];
     long id = first.sequence(NAME).nextIds(50_000)[49_999];
     first.close();
-    redis().stepClock(ofSeconds(-60));
+    redis().stepClock(ofSeconds(-50));
 
     Baton second = connect(LEASE);
 

@@ -198,8 +198,7 @@ public final class Simulation {
       check();
     }
     clients.forEach(client -> client.frozenUntil = 0);
-    // A batch whose outcome an error has swallowed is sent again after four seconds.
-    runWithoutFaults(LEASE * (hasErrors ? 8 : 4), () -> callers.forEach(this::release));
+    runWithoutFaults(LEASE * 5, () -> callers.forEach(this::release));
 
     assertThat(callers)
         .as("every caller is served, and told, once the faults end")

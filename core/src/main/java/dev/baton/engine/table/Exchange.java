@@ -1,7 +1,5 @@
 package dev.baton.engine.table;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.baton.BatonException;
 import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
@@ -23,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements Source {
   private static final byte[] NO_READINGS = {};
 
-  /** Several times as long as a lane waits for a reply. */
-  private static final long FORGOTTEN_NANOS = SECONDS.toNanos(4);
-
   private final Table table;
   private final Session session;
   private final Ledger ledger;
@@ -35,6 +30,9 @@ final class Exchange implements Source {
   /** The batches of the present identity that await their outcome, oldest first. */
   private final List<Batch> outstanding = new ArrayList<>();
 
+  /** Several times as long as a lane waits for a reply. */
+  private final long forgottenNanos;
+
   private @Nullable Heartbeat unwitnessed;
 
   Exchange(Table table, Session session, Ledger ledger, Errands errands, Pulse pulse) {
@@ -43,6 +41,7 @@ final class Exchange implements Source {
     this.ledger = ledger;
     this.errands = errands;
     this.pulse = pulse;
+    this.forgottenNanos = 3 * session.timing.replyTimeout().toNanos();
   }
 
   @Override
@@ -219,7 +218,7 @@ final class Exchange implements Source {
 
   void resendForgotten(long now) {
     Batch oldest = outstanding.isEmpty() ? null : outstanding.get(0);
-    if (oldest != null && now - oldest.sentNanos > FORGOTTEN_NANOS) {
+    if (oldest != null && now - oldest.sentNanos > forgottenNanos) {
       resend(oldest);
     }
   }
