@@ -27,7 +27,12 @@ class HeapFillerTest {
     @Override
     public void start(Worker worker) {
       Holder holder = new Holder(worker, "name");
-      worker.repeat(100, random -> holder.hold(System.nanoTime(), () -> true, 0));
+      worker.repeat(
+          100,
+          random -> {
+            holder.hold(System.nanoTime(), () -> true, 0);
+            random.nextBytes(new byte[16_384]); // Small objects may find a gap in a full heap.
+          });
     }
 
     @Override

@@ -64,7 +64,9 @@ class RevocationTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     Lease held = connect(network).lock(NAME).acquire(LONG);
     awaitSubscribers(1);
+    throughout(BRIEF, held::ensureHeld); // A new subscription prompts one fetch of the mail.
     network.dropMessages();
+    redis().command("CONFIG", "RESETSTAT");
     try (Inspector inspector = builder().inspect()) {
       Task<Boolean> revoked = Task.call(() -> inspector.revoke(NAME, held.token()));
       eventually().until(() -> redis().command("INFO", "commandstats").contains("cmdstat_publish"));

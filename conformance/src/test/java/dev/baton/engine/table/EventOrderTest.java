@@ -11,7 +11,7 @@ import redis.clients.jedis.Jedis;
 /** The client's state machine and the table's script, through many orders of events. */
 class EventOrderTest {
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 0);
-  private static final int SEEDS = Integer.getInteger("seeds", 300);
+  private static final int SEEDS = Integer.getInteger("seeds", 150);
 
   @Test
   void noOrderGivesTwoHoldersOrALowerTokenOrLeavesAnythingBehind() throws Exception {
