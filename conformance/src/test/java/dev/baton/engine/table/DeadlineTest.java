@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** The exact moments at which a hold ends and the next begins, on a stepped clock. */
@@ -28,6 +30,7 @@ class DeadlineTest implements Hold.Listener {
   private final Table rival;
   private long now;
   private long reign;
+  private boolean deposed;
 
   DeadlineTest() throws IOException {
     redis = new SteppedRedis(jedis).new Server();
@@ -131,6 +134,72 @@ class DeadlineTest implements Hold.Listener {
     runUntil(() -> holder.nanosUntilReady() > LEASE * 9 / 10, holder);
   }
 
+  @Test
+  void aDeposedPrimaryExpiresNobodyWhoHasMovedOn() {
+    Table left = join("left behind", LEASE, true);
+    ask(holder, 0);
+    Hold next = ask(left, 0);
+    long moved = now;
+    runUntil(() -> now - moved > LEASE / 2, left);
+
+    deposed = true;
+
+    runUntil(() -> left.isHeld(next) || now - moved > 2 * LEASE, left);
+    assertThat(next.state()).isEqualTo(Hold.State.WAITING);
+  }
+
+  /** The rival, who is idle, sees a clock that is right before and after. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aClockSetBackAndForwardBetweenTwoHeartbeatsEndsNoLeaseEarly(boolean newcomer) {
+    long start = now;
+    runUntil(() -> now - start > LEASE / 2, holder, rival);
+    assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
+    now += LEASE * 3 / 10;
+    redis.clockAheadNanos = -LEASE * 3 / 10 + STEP;
+    Table taker = newcomer ? join("newcomer", LEASE) : holder;
+    Hold held = ask(taker, 0);
+    redis.clockAheadNanos = 0;
+    Hold next = ask(rival, 0);
+
+    runUntil(() -> rival.isHeld(next), rival);
+
+    assertThat(taker.isHeld(held)).isFalse();
+  }
+
+  @Test
+  void anIdleClientFreesADeadHoldersLockAfterExactlyOneLease() {
+    long start = now;
+    runUntil(() -> now - start > LEASE / 2, holder, rival);
+    assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
+    now += STEP;
+    ask(holder, 0);
+    long died = now;
+    runUntil(() -> now - died >= LEASE, rival);
+    assertThat(rival.isHeld(ask(rival, 0))).isTrue();
+  }
+
+  @Test
+  void aNewcomerWaitsOneLeaseForAHolderThatDiedLongAgo() {
+    ask(holder, 0);
+    now += 100 * LEASE;
+    long joined = now;
+    Table newcomer = join("newcomer", LEASE);
+    Hold next = ask(newcomer, 0);
+    assertThat(runUntil(() -> newcomer.isHeld(next), newcomer) - joined)
+        .isBetween(LEASE * 98 / 100, LEASE);
+  }
+
+  @Test
+  void redisEndsALongLimitedHoldWhoseHolderFreezesNearItsEnd() {
+    long start = now;
+    ask(holder, 5 * LEASE / 2);
+    runUntil(() -> now - start > 12 * LEASE / 5, holder, rival);
+    Hold next = ask(rival, 0);
+    long entered = runUntil(() -> rival.isHeld(next), rival);
+    assertThat(entered - start).isBetween(LEASE * 26 / 10, LEASE * 27 / 10);
+  }
+
   private Table join(String name, long leaseNanos) {
     return join(name, leaseNanos, false);
   }
@@ -144,7 +213,11 @@ class DeadlineTest implements Hold.Listener {
   }
 
   private Hold ask(Table table, long maxHoldNanos) {
-    Hold hold = new Hold(Demand.exclusive("sku", false, maxHoldNanos), this);
+    return ask(table, "sku", maxHoldNanos);
+  }
+
+  private Hold ask(Table table, String name, long maxHoldNanos) {
+    Hold hold = new Hold(Demand.exclusive(name, false, maxHoldNanos), this);
     table.ask(hold, false, Effort.POST);
     talk(table);
     return hold;
@@ -166,7 +239,7 @@ class DeadlineTest implements Hold.Listener {
     for (Call call; (call = table.exchange.next()) != null; ) {
       exchange(call).run();
       Beat beat = table.exchange.takeBeat();
-      if (beat != null) {
+      if (beat != null && !deposed) {
         beat.confirm(reign);
       }
     }
