@@ -78,8 +78,8 @@ class TrafficTest extends SingleServerScenario {
     long bytes = statistic("total_net_input_bytes");
     throughout(LEASE.multipliedBy(2), last::ensureHeld);
     assertThat(network.scriptCalls() - calls)
-        .as("heartbeats in two leases, and a look at the endpoint after every second")
-        .isBetween(6L, 12L);
+        .as("heartbeats in two leases, each with a look at the endpoint")
+        .isBetween(8L, 16L);
     assertThat(statistic("total_commands_processed") - commands).isLessThan(200);
     assertThat(statistic("total_net_input_bytes") - bytes).isLessThan(4000);
     assertThat(entries()).hasSize(2000);

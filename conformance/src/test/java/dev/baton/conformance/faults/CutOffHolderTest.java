@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.Baton;
 import dev.baton.LeaseLostException;
 import dev.baton.conformance.SingleServerScenario;
+import dev.baton.conformance.Stopwatch;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
@@ -35,6 +36,45 @@ class CutOffHolderTest extends SingleServerScenario {
     assertThat(resultOf(toldFirst)).isTrue();
     assertLost(held, LossReason.EXPIRED);
     resultOf(rival).close();
+  }
+
+  @Test
+  void aClientThatLivesForOneTryStillFreesADeadHoldersLock() throws Exception {
+    FaultProxy network = newNetwork();
+    Lease held = connect(network, LEASE).lock(NAME).acquire(LONG);
+    network.refuse();
+    assertLost(held, LossReason.EXPIRED);
+    Thread.sleep(BRIEF.toMillis());
+
+    assertFree(connect(LEASE).lock(NAME));
+  }
+
+  @Test
+  void aClientThatLeftNothingBehindHoldsUpNoNewcomer() throws Exception {
+    FaultProxy network = newNetwork();
+    assertFree(connect(network, LEASE).lock(NAME));
+    network.refuse();
+    Thread.sleep(LEASE.toMillis());
+
+    connect();
+
+    assertThat(redis().command("HSTRLEN", TABLE, "clients")).isEqualTo("8");
+  }
+
+  @Test
+  void anIdlePeerIsAskedToProveWhatANewcomerCannot() throws Exception {
+    connect(); // Its next heartbeat is over 3 s away.
+    awaitSubscribers(1);
+    FaultProxy network = newNetwork();
+    Lease held = connect(network, Duration.ofSeconds(1)).lock(NAME).acquire(LONG);
+    network.refuse();
+    assertLost(held, LossReason.EXPIRED);
+    Thread.sleep(BRIEF.toMillis());
+    Stopwatch stopwatch = new Stopwatch();
+
+    assertFree(connect().lock(NAME));
+
+    assertThat(stopwatch.elapsed()).isLessThan(Duration.ofMillis(900));
   }
 
   @Test

@@ -113,11 +113,10 @@ class ReplacedTableTest extends SingleServerScenario {
       redis().command("FLUSHALL");
     }
 
-    // With no message to prompt it, a heartbeat comes within a third of the default lease.
-    Duration shorter = subscribes ? LEASE : ofSeconds(5);
-    Task<Baton> connecting = Task.call(withRecovery(redis().uri(), shorter)::build);
+    Task<Baton> connecting = Task.call(withRecovery(redis().uri(), LEASE)::build);
 
-    throughout(shorter.plusSeconds(1), () -> assertThat(connecting.isDone()).isFalse());
+    throughout(
+        LEASE.plusSeconds(subscribes ? 1 : 3), () -> assertThat(connecting.isDone()).isFalse());
     held.close();
     connecting.interrupt();
     assertThatThrownBy(connecting::result).hasMessageContaining("interrupted");

@@ -10,13 +10,16 @@ import dev.baton.Baton;
 import dev.baton.conformance.Deployment;
 import dev.baton.conformance.SingleServerScenario;
 import dev.baton.conformance.Stopwatch;
+import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LockOptions;
 import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.RedisServer;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
@@ -134,5 +137,25 @@ class WallClockTest extends SingleServerScenario {
       assertThat(baton.sequence(NAME).nextId()).isGreaterThan(id);
     }
     assertThat(newcomer.snowflake(NAME, ONE_WORKER).nextId()).isGreaterThan(flake);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {30, 80 * 365, 250 * 365})
+  void aClockThatIsSetFarAheadAndPutRightLeavesNoTrace(int days) throws Exception {
+    Baton baton = connect();
+    String today = baton.daily(NAME, ZoneOffset.UTC, date -> 0).next().substring(0, 8);
+    redis().stepClock(Duration.ofDays(days));
+    long token = baton.lock(NAME).call(LONG, Lease::token);
+    baton.daily(NAME, ZoneOffset.UTC, date -> 0).next();
+    redis().stepClock(Duration.ofDays(-days));
+
+    Baton later = connect();
+
+    later
+        .lock(NAME)
+        .run(LONG, lease -> assertThat(lease.token()).isBetween(token, token + (1L << 40)));
+    assertThat(later.daily(NAME, ZoneOffset.UTC, date -> 0).next()).isGreaterThan(today);
+    Snowflake snowflake = later.snowflake(NAME);
+    assertThat(snowflake.decode(snowflake.nextId()).time()).isBefore(Instant.now().plusSeconds(60));
   }
 }

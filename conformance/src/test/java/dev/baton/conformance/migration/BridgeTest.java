@@ -210,8 +210,8 @@ class BridgeTest extends SingleServerScenario {
     network.holdRequests();
     redis().command("DEL", KEY);
     // The take runs on a connection of the proxy's, so its sender never hears of it.
-    eventually().until(() -> network.deliverLate() > 0);
-    eventually().until(() -> exists(KEY));
+    // A poll of the table may be held first, and the take only once it has been sent again.
+    eventually().until(() -> network.deliverLate() > 0 && exists(KEY));
     assertThat(request.cancel(false)).isTrue();
     network.heal();
     eventually().until(() -> !exists(KEY));

@@ -75,7 +75,7 @@ class FormatOneTest extends SingleServerScenario {
     connect();
     String read =
         "local member = redis.call('HGET', KEYS[1], 'c' .. redis.call('HGET', KEYS[1], 'clients'))"
-            + " return { member:byte(49, 50) }";
+            + " return { member:byte(50, 51) }";
     assertThat(redis().list("EVAL", read, "1", TABLE)).containsExactly("2", "2");
   }
 

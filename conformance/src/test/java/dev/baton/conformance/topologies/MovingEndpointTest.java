@@ -6,6 +6,7 @@ import dev.baton.Baton;
 import dev.baton.conformance.SmallestAcl;
 import dev.baton.id.CounterOptions;
 import dev.baton.id.IdGenerator;
+import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.lock.LossReason;
 import dev.baton.testkit.FaultProxy;
@@ -68,6 +69,20 @@ class MovingEndpointTest extends FailoverScenario<MovingEndpoint> {
     network.retarget(nowhere.port());
     redis.promote();
     assertGivenUpBeforeEntry(held, connectWithRecovery(ROOMY_LEASE).lock(NAME));
+  }
+
+  @Test
+  void anEndpointThatReturnsToTheOldPrimaryLetsNoNewcomerInAtOnce() throws Exception {
+    foundNamespace();
+    RedisServer old = primary();
+    RedisServer successor = redis.promote();
+    Lease held = connectWithRecovery(ROOMY_LEASE).lock(NAME).acquire(LONG);
+
+    redis.network().retarget(old.port());
+
+    DistributedLock newcomer = connectWithRecovery(ROOMY_LEASE).lock(NAME);
+    assertKeptThenHandedOver(held, newcomer.acquireAsync(LONG), BRIEF);
+    successor.command("FLUSHALL");
   }
 
   @Test

@@ -92,6 +92,7 @@ class DeadlineTest implements Hold.Listener {
     holder.tick(true, false);
     exchange(holder.exchange.next()).run(); // Redis does not know the identity.
     exchange(holder.exchange.next()).run(); // The join; the claim never leaves.
+    witness(holder);
     now += LEASE * 2 / 5;
     assertThat(holder.isHeld(held)).isFalse();
   }
@@ -119,7 +120,7 @@ class DeadlineTest implements Hold.Listener {
 
   @Test
   void aPrimaryThatSentinelElectsAgainRecovers() {
-    Table witnessed = join("witnessed", LEASE, true);
+    Table witnessed = join("witnessed", LEASE);
     runUntil(() -> witnessed.nanosUntilReady() == 0, witnessed);
     reign += 2;
     runUntil(() -> witnessed.nanosUntilReady() > LEASE * 9 / 10, witnessed);
@@ -136,7 +137,7 @@ class DeadlineTest implements Hold.Listener {
 
   @Test
   void aDeposedPrimaryExpiresNobodyWhoHasMovedOn() {
-    Table left = join("left behind", LEASE, true);
+    Table left = join("left behind", LEASE);
     ask(holder, 0);
     Hold next = ask(left, 0);
     long moved = now;
@@ -159,12 +160,32 @@ class DeadlineTest implements Hold.Listener {
     redis.clockAheadNanos = -LEASE * 3 / 10 + STEP;
     Table taker = newcomer ? join("newcomer", LEASE) : holder;
     Hold held = ask(taker, 0);
+    long renewed = now;
     redis.clockAheadNanos = 0;
     Hold next = ask(rival, 0);
 
-    runUntil(() -> rival.isHeld(next), rival);
-
+    assertThat(runUntil(() -> rival.isHeld(next), rival) - renewed).isGreaterThan(LEASE * 97 / 100);
     assertThat(taker.isHeld(held)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {3, 60})
+  void aHolderThatHasMissedAStepForwardDoesNotVouchForTheClock(long tenths) {
+    long step = LEASE * tenths / 10;
+    now += LEASE / 3 + 1;
+    holder.tick(true, false);
+    talk(holder);
+    redis.clockAheadNanos = step;
+    assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
+    now += LEASE * 3 / 10 + STEP;
+    redis.clockAheadNanos = step - LEASE * 3 / 10;
+    Hold held = ask(holder, 0);
+    long renewed = now;
+    redis.clockAheadNanos = step;
+    Hold next = ask(rival, 0);
+
+    assertThat(runUntil(() -> rival.isHeld(next), rival) - renewed).isGreaterThan(LEASE * 97 / 100);
+    assertThat(holder.isHeld(held)).isFalse();
   }
 
   @Test
@@ -201,13 +222,8 @@ class DeadlineTest implements Hold.Listener {
   }
 
   private Table join(String name, long leaseNanos) {
-    return join(name, leaseNanos, false);
-  }
-
-  private Table join(String name, long leaseNanos, boolean needsWitness) {
     Terms terms = new Terms("test", new Who(name, "", "", 0), name, new Timing(leaseNanos), false);
-    Table table =
-        new Table(terms, 0, 1, needsWitness, new Backlog(), () -> now, effort -> {}, () -> {});
+    Table table = new Table(terms, 0, 1, new Backlog(), () -> now, effort -> {}, () -> {});
     talk(table);
     return table;
   }
@@ -226,7 +242,11 @@ class DeadlineTest implements Hold.Listener {
   private Runnable heartbeatWithSlowReply() {
     now += LEASE / 3 + 1;
     holder.tick(true, false);
-    return exchange(holder.exchange.next());
+    Runnable reply = exchange(holder.exchange.next());
+    return () -> {
+      reply.run();
+      witness(holder);
+    };
   }
 
   /** Runs the call now, and returns the arrival of its reply. */
@@ -238,10 +258,14 @@ class DeadlineTest implements Hold.Listener {
   private void talk(Table table) {
     for (Call call; (call = table.exchange.next()) != null; ) {
       exchange(call).run();
-      Beat beat = table.exchange.takeBeat();
-      if (beat != null && !deposed) {
-        beat.confirm(reign);
-      }
+      witness(table);
+    }
+  }
+
+  private void witness(Table table) {
+    Beat beat = table.exchange.takeBeat();
+    if (beat != null && !deposed) {
+      beat.confirm(reign);
     }
   }
 

@@ -55,7 +55,6 @@ public final class Simulation {
                 terms,
                 shard,
                 SteppedRedis.SHARDS,
-                hasQuorum,
                 new Backlog(),
                 () -> now,
                 effort -> AllocationFaults.allocate(),
@@ -140,7 +139,6 @@ public final class Simulation {
 
   private final Random random;
   private final boolean skipRecovery;
-  private final boolean hasQuorum;
   private final boolean hasErrors;
   private final WallClock wallClock;
   private final List<Kind> kinds;
@@ -170,7 +168,6 @@ public final class Simulation {
     redis.clear();
     primary = redis.new Server();
     primary.hasReplica = random.nextInt(3) > 0;
-    hasQuorum = primary.hasReplica && random.nextBoolean();
     hasErrors = random.nextInt(3) == 0;
     wallClock = pick(List.of(WallClock.values()));
     clockHasErred = wallClock == WallClock.STOPPED;
@@ -244,11 +241,7 @@ public final class Simulation {
       case 2, 3 -> client.frozenUntil = now + random.nextLong(2 * LEASE);
       case 4 -> replace(client);
       case 5 -> loseData(random.nextBoolean() ? primary::flush : primary::restartFromSnapshot);
-      case 6 -> {
-        if (primary.hasReplica) {
-          loseData(() -> primary = primary.promoteReplica());
-        }
-      }
+      case 6 -> loseData(() -> primary = primary.promoteReplica());
       default -> {
         if (wallClock == WallClock.STEPPING) {
           long size = pick(List.of(LEASE / 4, 5 * LEASE, 3600 * LEASE));

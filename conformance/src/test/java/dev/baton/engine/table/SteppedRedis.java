@@ -36,6 +36,7 @@ final class SteppedRedis {
         pcall = function(command, ...)
           if command ~= 'PUBLISH' then return real.pcall(command, ...) end
           for _, word in ipairs({ ... }) do published[#published + 1] = word end
+          return 1
         end,
       }
       local function script()

@@ -13,8 +13,8 @@ public interface Beat {
 
   Address node();
 
-  /** If not, it has counted already, and the witness only looks whether the endpoint has moved. */
-  boolean needsWitness();
+  /** Whether a promoted replica could have taken the node's place. */
+  boolean hasHadReplica();
 
   /** A call that writes to the table. Only the server that answered this beat replies "k". */
   Call probe();

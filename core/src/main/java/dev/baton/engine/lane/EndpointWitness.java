@@ -55,9 +55,13 @@ final class EndpointWitness implements Witness {
       if (replicas > 0) {
         lane.redial(); // The endpoint may lead elsewhere by now.
       }
-      if (beats.stream().anyMatch(Beat::needsWitness)) {
+      if (replicas > 0
+          || e instanceof BatonException
+          || beats.stream().anyMatch(Beat::hasHadReplica)) {
         throw e instanceof BatonException known ? known : Failures.explain(lane.node, e);
       }
+      // With no replica to promote, an endpoint that takes no connection is just a full server.
+      beats.forEach(beat -> beat.confirm(Beat.NO_REIGN));
     } finally {
       if (replicas == 0) {
         line.hangUp();

@@ -75,7 +75,13 @@ final class Link implements AutoCloseable {
   }
 
   private static String identity(Map<String, String> info) {
-    return Stream.of("role", "run_id", "master_replid", "master_replid2")
+    return Stream.of(
+            "role",
+            "run_id",
+            "master_replid",
+            "master_replid2",
+            "connected_slaves",
+            "repl_backlog_active")
         .map(name -> name + ":" + info.getOrDefault(name, "") + "\r\n")
         .collect(Collectors.joining());
   }

@@ -50,7 +50,6 @@ public final class Router implements AutoCloseable {
 
   private @Nullable Witness witness;
   private boolean cluster;
-  private boolean needsWitness = true;
   private volatile @Nullable BatonException doubt;
   private volatile boolean closed;
 
@@ -86,7 +85,6 @@ public final class Router implements AutoCloseable {
                 + " for Sentinels, use redis-sentinel://");
       }
       witness = new EndpointWitness(connector, lane, link, replicas, timing);
-      needsWitness = replicas > 0;
     }
     watcher.start();
   }
@@ -131,13 +129,6 @@ public final class Router implements AutoCloseable {
   /** How many shards a new namespace should have. */
   public int shardsWanted() {
     return cluster ? Slots.SHARDS : 1;
-  }
-
-  /**
-   * Whether a heartbeat counts only once it is confirmed, even if the table has seen no replica.
-   */
-  public boolean needsWitness() {
-    return needsWitness;
   }
 
   /** Says that a source has a {@link Beat} to be taken. */

@@ -10,6 +10,7 @@ import dev.baton.engine.lane.Source;
 import dev.baton.redis.Address;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -40,23 +41,19 @@ final class Batch implements Call {
   /** Operations on a busy lock cost more than most, and this many still take only a few ms. */
   private static final int MAX_OPERATIONS = 128;
 
+  private static final int HAS_ENTRIES_AT = 60;
+
   enum Verb {
     JOIN('j'),
     BATCH('b'),
     /** Writes, and says whether the identity is known, with no other effect. */
     PROBE('p'),
-    LEAVE('l'),
-    /** Leaves with entries still in the table. */
-    QUIT('q');
+    LEAVE('l');
 
     final byte code;
 
     Verb(char code) {
       this.code = (byte) code;
-    }
-
-    boolean leaves() {
-      return this == LEAVE || this == QUIT;
     }
   }
 
@@ -102,17 +99,19 @@ final class Batch implements Call {
     long tableMicros = session.clock.highestMicros(now);
     words.add(table.key);
     words.add(
-        ByteBuffer.allocate(53 + table.inbox.length + readings.length)
+        ByteBuffer.allocate(62 + table.inbox.length + readings.length)
             .put(verb.code)
             .putDouble((double) session.latestIdentity)
             .putDouble((double) number)
             .putDouble((double) session.lastAnswered)
             .putDouble((double) session.mailRead)
             .putDouble((double) tableMicros)
+            .putDouble(1000.0 * System.currentTimeMillis())
             .putDouble((double) reign)
             .put(flag(beat))
             .put(flag(echo))
             .put(flag(session.confirmed))
+            .put(flag(true))
             .put(table.inbox)
             .put((byte) 0)
             .put(readings)
@@ -180,6 +179,12 @@ final class Batch implements Call {
     words.add(field);
     words.add(details);
     bytes += field.length + details.length;
+  }
+
+  /** Lets the table expire this member without proof, if the batch drops every place it has. */
+  void notePlaces(int count) {
+    boolean leavesAny = count > Collections.frequency(operations, Operation.DROP);
+    words.get(1)[HAS_ENTRIES_AT] = flag(leavesAny);
   }
 
   boolean isFull() {

@@ -64,21 +64,23 @@ final class Exchange implements Source {
       return new Batch(table, Verb.JOIN, session, false, false, NO_READINGS, now);
     }
     if (table.phase == Phase.LEAVING) {
-      Verb verb = ledger.places.isEmpty() ? Verb.LEAVE : Verb.QUIT;
       table.phase = Phase.LEFT;
-      return new Batch(table, verb, session, false, false, NO_READINGS, now);
+      Batch leave = new Batch(table, Verb.LEAVE, session, false, false, NO_READINGS, now);
+      leave.notePlaces(ledger.places.count());
+      return leave;
     }
     // Time passes for others only up to the last moment at which this node was known to be the
     // primary. A deposed one would expire members who have moved on to its successor.
     byte[] readings =
         session.confirmed && pulse.takesReadings(ledger.places.hasMail(), now)
-            ? session.clock.readingsAt(session.needsWitness ? session.witnessedNanos : now)
+            ? session.clock.readingsAt(session.witnessedNanos)
             : NO_READINGS;
     boolean beat = pulse.beatDue;
     Batch batch = new Batch(table, Verb.BATCH, session, beat, pulse.echoDue, readings, now);
     pulse.beatDue = false;
     pulse.echoDue = false;
     ledger.places.fill(batch);
+    batch.notePlaces(ledger.places.count());
     errands.fill(batch, table.isOpen());
     if (beat) {
       ledger.crowds.fill(batch, now);
@@ -106,13 +108,13 @@ final class Exchange implements Source {
           if (!end(batch)) {
             return;
           }
-          if (batch.verb.leaves()) {
+          if (batch.verb == Verb.LEAVE) {
             table.dropIdentity();
             return;
           }
           boolean newRound = reply.round() != session.round;
           session.heard(reply, batch.sentNanos, now);
-          pulse.heardOverdue(reply.overdue(), session.confirmed);
+          pulse.heardOverdue(reply.overdue(), now);
           ledger.fitTurnsTo(session.roundTripNanos);
           for (Notice notice : reply.notices()) {
             notice.deliver(session, ledger, errands, pulse, now);
@@ -123,8 +125,9 @@ final class Exchange implements Source {
             pulse.readingsDue = true;
             ledger.places.askAgain();
           }
-          if (ledger.places.allClaimed() && errands.allReminded()) {
-            renewed(
+          boolean wanted = pulse.renewalDue || !session.confirmed || session.mayProveMore(now);
+          if (wanted && ledger.places.allClaimed() && errands.allReminded()) {
+            unwitnessed =
                 new Heartbeat(
                     table,
                     session.identity,
@@ -132,21 +135,10 @@ final class Exchange implements Source {
                     batch.sentNanos,
                     now,
                     node,
-                    session.needsWitness,
-                    reply.overdue()),
-                now);
+                    session.hasHadReplica);
+            ledger.effects.add(table.witness);
           }
         });
-  }
-
-  private void renewed(Heartbeat heartbeat, long now) {
-    if (pulse.asksWitness(heartbeat, session.confirmed, now)) {
-      unwitnessed = heartbeat;
-      ledger.effects.add(table.witness);
-    }
-    if (!heartbeat.needsWitness()) {
-      trust(heartbeat, now);
-    }
   }
 
   private void trust(Heartbeat heartbeat, long now) {
@@ -156,11 +148,11 @@ final class Exchange implements Source {
         session.witnessedNanos = heartbeat.answeredNanos();
       }
       pulse.renewalDue = false;
-      pulse.readingsDue |= isFirst;
+      pulse.readingsDue |= isFirst || session.overdue;
       // The next batch starts a recovery's clock, or proves what the table has been waiting for.
-      pulse.beatDue |=
-          isFirst ? session.recoveryLeftNanos > 0 : heartbeat.needsWitness() && heartbeat.overdue();
+      pulse.beatDue |= session.overdue || (isFirst && session.recoveryLeftNanos > 0);
       ledger.places.startAsking();
+      ledger.places.tryAgain();
     }
   }
 
@@ -186,7 +178,7 @@ final class Exchange implements Source {
           session.reign = reign;
           if (heartbeat.reign() != reign) {
             pulse.beatDue = true;
-          } else if (heartbeat.needsWitness()) {
+          } else {
             trust(heartbeat, now);
           }
         });
@@ -212,7 +204,7 @@ final class Exchange implements Source {
       batch.errands.forEach(errands::resend);
       ledger.crowds.resend();
       pulse.beatDue = true;
-      table.phase = batch.verb.leaves() ? Phase.LEAVING : table.phase;
+      table.phase = batch.verb == Verb.LEAVE ? Phase.LEAVING : table.phase;
     }
   }
 

@@ -4,11 +4,7 @@ import dev.baton.engine.lane.Beat;
 import dev.baton.engine.lane.Call;
 import dev.baton.redis.Address;
 
-/**
- * An answered batch that has renewed everything this client holds in one table.
- *
- * @param overdue whether the table awaited proof that something is over
- */
+/** An answered batch that has renewed everything this client holds in one table. */
 record Heartbeat(
     Table table,
     long identity,
@@ -16,8 +12,7 @@ record Heartbeat(
     long sentNanos,
     long answeredNanos,
     Address node,
-    boolean needsWitness,
-    boolean overdue)
+    boolean hasHadReplica)
     implements Beat {
   @Override
   public int shard() {

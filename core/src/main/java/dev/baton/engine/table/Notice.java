@@ -64,6 +64,10 @@ record Notice(byte kind, long request, long stamp, ByteBuffer data) {
         }
       }
       case BUSY -> {
+        if (session.mayProveMore(now) && ledger.places.putOff(request)) {
+          pulse.renewalDue = true;
+          return;
+        }
         long heldNanos = session.ageNanos(stamp);
         int waiting = data.getInt();
         String holder = UTF_8.decode(data).toString();

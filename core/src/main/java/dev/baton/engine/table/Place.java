@@ -50,6 +50,7 @@ final class Place {
   /** Whether it was granted to an earlier identity, and Redis has yet to take it back. */
   boolean unclaimed;
 
+  boolean wasPutOff;
   boolean inOutbox;
   long outboxOrder;
 

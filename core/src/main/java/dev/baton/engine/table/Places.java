@@ -2,6 +2,7 @@ package dev.baton.engine.table;
 
 import dev.baton.engine.table.Batch.Operation;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -27,6 +28,7 @@ final class Places {
   private final Consumer<Place> onGone;
   private Map<Long, Place> byRequest = new LinkedHashMap<>();
   private Queue<Place> outbox = new PriorityQueue<>(IN_ORDER);
+  private final List<Long> putOff = new ArrayList<>();
   private boolean grewLarge;
   private long lastRequest;
   private long lastOrder;
@@ -75,6 +77,7 @@ final class Places {
   /** The identity is void, and with it every entry in Redis. Holds will be claimed back. */
   void voidAll() {
     mayAsk = false;
+    putOff.clear();
     outbox.forEach(place -> place.inOutbox = false);
     outbox.clear();
     for (Place place : all()) {
@@ -124,6 +127,22 @@ final class Places {
     if (place != null && place.sent && place.state == Place.State.WAITING) {
       post(place);
     }
+  }
+
+  /** Returns whether a try is put off until {@link #tryAgain}, which happens to it only once. */
+  boolean putOff(long request) {
+    Place place = find(request);
+    if (place == null || !place.once || place.wasPutOff) {
+      return false;
+    }
+    place.wasPutOff = true;
+    putOff.add(request);
+    return true;
+  }
+
+  void tryAgain() {
+    putOff.forEach(this::askAgain);
+    putOff.clear();
   }
 
   void post(Place place) {
@@ -188,6 +207,10 @@ final class Places {
 
   List<Place> all() {
     return List.copyOf(byRequest.values());
+  }
+
+  int count() {
+    return byRequest.size();
   }
 
   boolean isEmpty() {

@@ -8,7 +8,7 @@ final class Pulse {
   private long beatNanos;
   private long heartbeatNanos;
   private long readingsNanos;
-  private long witnessAskedNanos;
+  private long promptedNanos;
   private boolean wasListening;
   private boolean overdue;
 
@@ -29,7 +29,7 @@ final class Pulse {
     this.beatNanos = now;
     this.heartbeatNanos = now;
     this.readingsNanos = now;
-    this.witnessAskedNanos = now;
+    this.promptedNanos = now - timing.pollNanos();
   }
 
   /** {@code expectant} is whether there may be news to fetch, which is worth a poll. */
@@ -38,7 +38,8 @@ final class Pulse {
     // A subscription that breaks is the first sign of a restart, and a new one may have missed it.
     boolean mayHaveRestarted = listening != wasListening;
     boolean poll =
-        (expectant || renewalDue) && now - beatNanos + Timing.TICK_NANOS >= timing.pollNanos();
+        (expectant || renewalDue || overdue)
+            && now - beatNanos + Timing.TICK_NANOS >= timing.pollNanos();
     wasListening = listening;
     if (heartbeat || poll || mayHaveRestarted || sweeping || (expectant && !listening)) {
       beatDue = true;
@@ -52,8 +53,11 @@ final class Pulse {
   }
 
   /** The table has said whether something is over by its clock, and awaits proof of that. */
-  void heardOverdue(boolean isOverdue, boolean confirmed) {
-    beatDue |= isOverdue && !overdue && confirmed;
+  void heardOverdue(boolean isOverdue, long now) {
+    if (isOverdue && !overdue && now - promptedNanos >= timing.pollNanos()) {
+      beatDue = true;
+      promptedNanos = now;
+    }
     overdue = isOverdue;
   }
 
@@ -68,21 +72,5 @@ final class Pulse {
       readingsNanos = now;
     }
     return takes;
-  }
-
-  /**
-   * Whether the witness is asked about this heartbeat. Where none is needed it is asked all the
-   * same, more often than a recovery lasts, so that a client follows an endpoint to a new server.
-   */
-  boolean asksWitness(Heartbeat heartbeat, boolean confirmed, long now) {
-    long sinceNanos = now - witnessAskedNanos;
-    boolean asks =
-        heartbeat.needsWitness()
-            ? renewalDue
-                || !confirmed
-                || (heartbeat.overdue() && sinceNanos >= timing.pollNanos() / 2)
-            : heartbeat.shard() == 0 && sinceNanos >= timing.heartbeatNanos() * 3 / 2;
-    witnessAskedNanos = asks ? now : witnessAskedNanos;
-    return asks;
   }
 }

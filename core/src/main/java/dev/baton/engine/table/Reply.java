@@ -6,7 +6,8 @@ import java.util.List;
 /**
  * What batch.lua answers to a batch that it has run.
  *
- * @param overdue whether a lease, a limit or a recovery is over by the table's clock, unproven
+ * @param memberOverdue whether a member's lease is over by the table's clock, but not yet proven so
+ * @param timerOverdue the same of a hold's limit or a recovery
  * @param wasMember after a join, whether this very table still had the client's last identity
  */
 record Reply(
@@ -24,9 +25,14 @@ record Reply(
     boolean shardsSettled,
     boolean sweeping,
     boolean hasHadReplica,
-    boolean overdue,
+    boolean memberOverdue,
+    boolean timerOverdue,
     boolean wasMember,
     List<Notice> notices) {
+  boolean overdue() {
+    return memberOverdue || timerOverdue;
+  }
+
   static Reply read(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
     return new Reply(
@@ -41,6 +47,7 @@ record Reply(
         (long) in.getDouble(),
         (long) in.getDouble(),
         in.get(),
+        in.get() > 0,
         in.get() > 0,
         in.get() > 0,
         in.get() > 0,

@@ -38,8 +38,8 @@ final class Session {
   /** The latest that a witness has named. A heartbeat counts only if it carried this. */
   long reign = Beat.NO_REIGN;
 
-  /** Whether a heartbeat counts only once a witness has confirmed it. */
-  boolean needsWitness;
+  /** Whether any server of this table has had a replica. */
+  boolean hasHadReplica;
 
   /** When the latest heartbeat that a witness has confirmed was answered. */
   long witnessedNanos;
@@ -52,6 +52,8 @@ final class Session {
   long highestStamp;
   long recoveryLeftNanos;
   boolean sweeping;
+  boolean memberOverdue;
+  boolean overdue;
   private long redisMicros;
 
   /** When the latest batch was sent whose mail has been read. */
@@ -85,7 +87,9 @@ final class Session {
     round = reply.round();
     shards = reply.shards();
     shardsSettled |= reply.shardsSettled();
-    needsWitness |= reply.hasHadReplica();
+    hasHadReplica |= reply.hasHadReplica();
+    memberOverdue = reply.memberOverdue();
+    overdue = reply.overdue();
     longestLeaseMicros = reply.longestLeaseMicros();
     shortestLeaseMicros = reply.shortestLeaseMicros();
     highestStamp = Math.max(highestStamp, identity);
@@ -116,6 +120,11 @@ final class Session {
     trust.extend(now + leftNanos);
     confirmed = true;
     return true;
+  }
+
+  /** Whether the table awaits proof that a newer heartbeat's readings might give. */
+  boolean mayProveMore(long now) {
+    return overdue && now - witnessedNanos >= timing.pollNanos() / 2;
   }
 
   /** Whether trust has run out since {@link #endTrust} was last called. */

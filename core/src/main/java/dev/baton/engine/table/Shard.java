@@ -18,14 +18,8 @@ public final class Shard {
   Shard(int index, int shards, Terms terms, Router router, Backlog backlog) {
     table =
         new Table(
-            terms,
-            index,
-            shards,
-            router.needsWitness(),
-            backlog,
-            System::nanoTime,
-            this::send,
-            router::consultWitness);
+            terms, index, shards, backlog, System::nanoTime, this::send, router::consultWitness);
+
     route = router.route(index, table.exchange);
   }
 

@@ -97,7 +97,40 @@ public final class Shards {
       await(first, table -> table.nanosUntilReady() == 0 || table.shards() != count());
     } while (first.table.shards() != count());
     shards.forEach(shard -> await(shard, table -> table.nanosUntilReady() == 0));
+    awaitSilentMembers();
     first.table.otherLeaseMicros().ifPresent(this::warnOfOtherLease);
+  }
+
+  /** Or clients that live for less than a lease would never see a dead holder's locks freed. */
+  private void awaitSilentMembers() {
+    long startNanos = System.nanoTime();
+    boolean logged = false;
+    for (Shard shard : shards) {
+      long nanos = shard.table.silentMemberNanos();
+      long endNanos = startNanos + nanos + nanos / 10;
+      while (shard.table.silentMemberNanos() > 0 && System.nanoTime() - endNanos < 0) {
+        if (!logged && System.nanoTime() - startNanos > terms.timing().pollNanos()) {
+          logged = true;
+          logSilence(nanos);
+        }
+        pause();
+      }
+    }
+  }
+
+  private void logSilence(long leaseNanos) {
+    Threads.LOG.log(
+        Level.INFO,
+        ("Baton waits up to " + Words.nanos(leaseNanos) + " in namespace ")
+            + Words.quoted(terms.namespace())
+            + ": an earlier client has fallen silent without giving back its locks.");
+  }
+
+  private static void pause() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new BatonException("interrupted while connecting");
+    }
+    LockSupport.parkNanos(CHECK_NANOS);
   }
 
   private void resize(int count) {
@@ -142,10 +175,7 @@ public final class Shards {
       } else if (now - heardNanos > 2 * Timing.PATIENCE_NANOS) {
         throw shard.route.unavailable("could not connect");
       }
-      if (Thread.currentThread().isInterrupted()) {
-        throw new BatonException("interrupted while connecting");
-      }
-      LockSupport.parkNanos(CHECK_NANOS);
+      pause();
     }
   }
 

@@ -68,7 +68,6 @@ public final class Table {
       Terms terms,
       int shard,
       int shards,
-      boolean needsWitness,
       Backlog backlog,
       LongSupplier clock,
       Consumer<Effort> sender,
@@ -84,7 +83,6 @@ public final class Table {
     this.session = new Session(terms.timing());
     session.shards = shards;
     session.shardsSettled = shard > 0;
-    session.needsWitness = needsWitness;
     session.lastBatch = (long) shard << 48; // So that no two shards' batches have one number.
     this.ledger = new Ledger(session, terms.who().label(), backlog, this::told);
     this.errands = new Errands(backlog, ledger.effects);
@@ -332,6 +330,13 @@ public final class Table {
   /** How long a recovery has left: 0 if locks can be had now, and -1 if Redis has yet to say. */
   synchronized long nanosUntilReady() {
     return session.confirmed && session.trust.lasts(now()) ? session.recoveryLeftNanos : -1;
+  }
+
+  /**
+   * For how long to wait at most for a silent member that may hold locks, or 0 if there is none.
+   */
+  synchronized long silentMemberNanos() {
+    return session.memberOverdue ? 1000 * session.longestLeaseMicros : 0;
   }
 
   /** A lease that another member has and this client has not, if there is one. */

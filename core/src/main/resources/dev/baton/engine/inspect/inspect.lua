@@ -22,7 +22,7 @@ local alive = {}
 local function isAlive(member)
   if alive[member] == nil then
     local value = sameHistory and isMember(member)
-    alive[member] = value and unpacked('>d', value) + unpacked('>d', value, 25) >= now
+    alive[member] = value and unpacked('>d', value) + unpacked('>d', value, 34) >= now
   end
   return alive[member]
 end
@@ -118,7 +118,7 @@ function questions.M(identities)
   for at = 1, #identities, 8 do
     local member = sub(identities, at, at + 7)
     if isAlive(member) then
-      local renewed, _, _, _, _, lease, _, _, inbox = unpacked(MEMBER, get('c' .. member))
+      local renewed, _, _, _, _, _, lease, _, _, inbox = unpacked(MEMBER, get('c' .. member))
       local report = get('v' .. member) or pack('>d', now)
       answers[#answers + 1] = pack('>c8dd', member, now - renewed, lease)
         .. sized(inbox) .. sized(get('n' .. member)) .. sized(get('p' .. member) or '')

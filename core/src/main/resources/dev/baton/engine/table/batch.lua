@@ -2,9 +2,10 @@
 --
 -- KEYS[1]  the table
 -- ARGV[1]  verb, identity, batch number, the last that was answered, mail read, the sender's idea
---          of the table's clock, reign, beat, echo, trusted, inbox channel; then any readings
+--          of the table's clock, its own wall clock, reign, beat, echo, trusted, whether it may have
+--          entries after this batch, inbox channel; then any readings
 -- ARGV[n]  for the verb 'j' (join): a label, then the member's terms and details
---          for 'l' (leave) and 'q' (leave, with entries left behind): nothing
+--          for 'l' (leave): nothing
 --          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a
 --          request and its details)
 --          for 'p' (probe: write, and say whether the identity is known): nothing
@@ -89,10 +90,7 @@ if mustSweep then -- Clears away a few entries of members that are gone.
   end
 end
 
-if verb == 'l' or verb == 'q' then
-  rollCall(function(member) return member == me end)
-  if verb == 'q' then
-    mourn()
-  end
+if verb == 'l' then
+  rollCall(me)
 end
 return finish()

@@ -3,11 +3,11 @@
 -- That clock is Redis's wall clock, except that it never goes back. While the wall clock is behind,
 -- it runs on from where it was, a thousandth slower, so that the two meet again.
 
-local HEADER = '>ddddddddddddBBBBsss'
+local HEADER = '>ddddddddddddBBBBBsss'
 
 local epoch = 0 -- the first stamp of this history. Members and locks from before it are void
 local now, wall = 0, 0 -- the table's clock, and the wall clock
-local lastStep = 0 -- when the table's clock was last seen to have lost time
+local lastStep = 0 -- when the table's clock was last seen to step
 local lastStamp = 0
 local longestLease, shortestLease = 0, 0 -- of any member. The longest is the length of a recovery
 local recoveryStart = 0 -- 0 if there is no recovery; NEVER until its clock has started
@@ -15,12 +15,13 @@ local nextRollCall = NEVER -- no member is due to expire earlier
 local nextAlarm = NEVER -- no hold with waiters behind it reaches its limit earlier
 local round = 0 -- rises whenever waiters should ask again
 local reign = -1 -- Sentinel's count of failovers, or -1
-local shards, shardsSettled, sweeps, hasHadReplica, cursor, runId, replId = 0, 0, 0, 0, '0', '', ''
+local hasHadReplica, mostReplicas = 0, 0 -- ever, and in this history
+local shards, shardsSettled, sweeps, cursor, runId, replId = 0, 0, 0, '0', '', ''
 
 if values.format == FORMAT then
   epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextRollCall,
-    nextAlarm, round, reign, shards, shardsSettled, sweeps, hasHadReplica, cursor, runId, replId =
-    unpacked(HEADER, values.header)
+    nextAlarm, round, reign, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas, cursor,
+    runId, replId = unpacked(HEADER, values.header)
 elseif values.format then -- Format 1. The first join starts a new history, in the present format.
   local _
   _, lastStamp, longestLease, recoveryStart, _, _, round, reign, shards, _, _, runId, replId =
@@ -28,20 +29,23 @@ elseif values.format then -- Format 1. The first join starts a new history, in t
   now, shardsSettled = lastStamp, 1
 end
 
-do
+-- Call it once. A wall clock past `mostPlausible` is left alone, since there would be no way back.
+local function advanceClock(mostPlausible)
   local time, before = call('TIME'), wall
   wall = time[1] * 1000000 + time[2]
   local elapsed = wall - before
   -- Members speak every third of a lease, so a longer gap may be the wall clock being put right.
-  local stepped = elapsed < 0 or now > before and elapsed > longestLease / 2
-  now = math.max(wall, now + 1, stepped and 0 or now + elapsed - math.ceil(elapsed / 1000))
+  local stepped = elapsed < 0
+    or (now > before or wall > mostPlausible) and elapsed > longestLease / 2
+  now = math.max(now + 1, wall <= mostPlausible and wall or 0,
+    stepped and 0 or now + elapsed - math.ceil(elapsed / 1000))
   lastStep = stepped and now or lastStep
 end
 
 local function saveHeader()
   put('header', pack(HEADER, epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease,
     recoveryStart, nextRollCall, nextAlarm, round, reign, shards, shardsSettled, sweeps,
-    hasHadReplica, cursor, runId, replId))
+    hasHadReplica, mostReplicas, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.

@@ -4,7 +4,7 @@
 -- server's INFO if scripts cannot read it. The client then reads INFO again after the script, and
 -- believes the reply only if nothing has changed.
 
-local sameServer, sameHistory, readByClient
+local sameServer, sameHistory, readByClient, replicas
 do
   local importing, database
   importing, database, readByClient = string.match(ARGV[#ARGV], '^(>?)(%d+):(.*)')
@@ -37,9 +37,12 @@ do
   sameHistory = sameServer and values.format == FORMAT
   runId, replId = place, current
 
-  if hasHadReplica == 0 and (not string.find(replication, 'connected_slaves:0', 1, true)
-    or string.find(replication, 'repl_backlog_active:1', 1, true)) then
+  local _, beforeCount = string.find(replication, 'connected_slaves:', 1, true)
+  replicas = beforeCount and tonumber(string.match(replication, '^%d+', beforeCount + 1) or '')
+  if replicas ~= 0 or hasHadReplica == 0 and string.find(replication, 'backlog_active:1', 1, true) then
     hasHadReplica = 1
   end
+  replicas = math.min(replicas or 0, 255)
+  mostReplicas = math.max(mostReplicas, replicas)
 end
 

@@ -136,7 +136,7 @@ local function pruneHolders()
       used = used - total -- The sweep removes its older holders' fields.
     else
       kept[#kept + 1] = sub(shares, at, at + SHARE_SIZE - 1)
-      if limit < NEVER and hasPassed(start, limit, (unpacked('>d', record, 33))) then
+      if limit < NEVER and hasPassed(start, limit, (unpacked('>d', record, 25))) then
         overdue[member] = request
       else
         noteLimit(start, limit)

@@ -2,10 +2,10 @@
 -- be over ends, and after the operations, everything is written and answered.
 
 local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or beside
-local REPLY = '>c1c8dddddddddBBBBBB'
+local REPLY = '>c1c8dddddddddBBBBBBB'
 
 do -- Renews this member, and throws away the mail that it has read.
-  local value, highest, read = myRecord()
+  local value, highest, read, watchedFrom = myRecord()
   if not value then
     return 'u'
   elseif verb == 'p' then
@@ -16,9 +16,9 @@ do -- Renews this member, and throws away the mail that it has read.
     return 's'
   end
   local mailAt = MEMBER_SIZE + #myInbox + 1
-  put('c' .. me, pack('>ddd', now, batchNumber, mailRead)
-    .. (mailRead == read and sub(value, 25)
-      or sub(value, 25, mailAt - 1) .. sub(value, mailAt + mailRead - read)))
+  put('c' .. me, pack('>ddddB', now, batchNumber, mailRead, watchedFrom, hasEntries)
+    .. (mailRead == read and sub(value, 34)
+      or sub(value, 34, mailAt - 1) .. sub(value, mailAt + mailRead - read)))
 end
 
 -- A trusted sender has had this node confirmed as the primary, where there is anyone to ask.
@@ -33,8 +33,8 @@ shardsSettled = recoveryStart == 0 and 1 or shardsSettled
 -- none only finds out whether anyone is still due.
 if now > nextRollCall
   and (readings == 0 and isBeat == 1 or readings > 0 and select(2, reading(1)) > 0.9 * shortestLease)
-  and rollCall(function(_, ...) return hasPassed(...) end) then
-  mourn()
+then
+  rollCall()
 end
 if now > nextAlarm and isBeat == 1 then
   nextAlarm, round = NEVER, round + 1
@@ -54,10 +54,11 @@ local function finish()
   if recoveryStart > 0 then
     recoveryLeft = math.max(1, math.min(recoveryStart, now) + longestLease - now)
   end
-  local isOverdue = recoveryLeft == 1 or now > nextRollCall or now > nextAlarm
   local myMail = sub(values['c' .. me] or '', MEMBER_SIZE + #myInbox + 1)
-  return pack(REPLY, 'k', me, batchNumber, epoch, now, wall, round, longestLease,
+  return pack(REPLY, 'k', me, batchNumber, epoch, now, wall > mostPlausible and now or wall,
+    round, longestLease,
     math.min(shortestLease, longestLease), recoveryLeft, mailRead + #myMail, shards, shardsSettled,
-    sweeps, hasHadReplica, isOverdue and 1 or 0, wasMember) .. myMail .. table.concat(answers)
+    sweeps, hasHadReplica, now > nextRollCall and 1 or 0,
+    (recoveryLeft == 1 or now > nextAlarm) and 1 or 0, wasMember) .. myMail .. table.concat(answers)
 end
 

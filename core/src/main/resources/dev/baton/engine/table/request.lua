@@ -1,7 +1,14 @@
 -- Who sends this batch, and what it has measured. batch.lua describes the arguments.
 
-local verb, me, batchNumber, lastAnswered, mailRead, myClock, myReign, isBeat, wantsEcho, isTrusted,
-  myInbox, readingsAt = unpacked('>c1c8dddddBBBs', ARGV[1])
+local verb, me, batchNumber, lastAnswered, mailRead, myClock, myWall, myReign, isBeat, wantsEcho,
+  isTrusted, hasEntries, myInbox, readingsAt = unpacked('>c1c8ddddddBBBBs', ARGV[1])
+
+-- A wall clock that is a day ahead of the table's, and of the sender's own too, is set wrong.
+local mostPlausible = now + myClock > 0 and math.max(now, myClock, myWall) + 86400e6 or NEVER
+advanceClock(mostPlausible)
+if now >= 2 ^ 53 then
+  return redis.error_reply('BATON its clock is past the year 2255, where tokens end. Set it right')
+end
 
 -- Sentinel can elect a deposed primary again, which never knew that it had been replaced.
 if myReign > reign and reign >= 0 then
@@ -9,9 +16,11 @@ if myReign > reign and reign >= 0 then
 end
 reign = sameServer and math.max(reign, myReign) or myReign
 
--- The client carries the table's clock on by its own, so it can tell when that has lost time.
-if myClock > now + math.min(shortestLease / 40, 250000) then
-  now, lastStep = myClock, myClock
+-- The client carries the table's clock on by its own, so it can tell when that has stepped. A slow
+-- request looks like a step forward, which is harmless.
+if myClock > 0 and math.abs(myClock - now) > math.min(shortestLease / 40, 250000) then
+  now = math.max(now, myClock)
+  lastStep = now
 end
 lastStamp = myClock > lastStamp and myClock or lastStamp
 
@@ -25,8 +34,8 @@ end
 
 -- Whether the readings prove that `duration` has passed since the table's clock showed `start`.
 -- The first reading after the start is proof by itself. The last one before it is sharper, if the
--- clock has lost no time since. Whoever set the start would have noticed that, if it had `joined`.
-local function hasPassed(start, duration, joined)
+-- clock has not stepped since. Whoever set the start would have noticed that from `watchedFrom` on.
+local function hasPassed(start, duration, watchedFrom)
   if readings == 0 or start + duration > now then
     return false
   end
@@ -43,7 +52,7 @@ local function hasPassed(start, duration, joined)
     return true
   elseif before > 0 then
     local time, age = reading(before)
-    return time >= lastStep and time >= joined and time + age > start + duration
+    return time >= lastStep and time >= watchedFrom and time + age > start + duration
   end
   return false
 end
