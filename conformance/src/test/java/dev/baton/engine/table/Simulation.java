@@ -172,7 +172,6 @@ public final class Simulation {
     wallClock = pick(List.of(WallClock.values()));
     clockHasErred = wallClock == WallClock.STOPPED;
     kinds = List.of(Kind.EXCLUSIVE, pick(List.of(Kind.values())));
-    AllocationFaults.strikes = () -> heapMayFill && random.nextInt(300) == 0;
     while (clients.size() < 3) {
       clients.add(new Client());
     }
@@ -189,6 +188,7 @@ public final class Simulation {
   }
 
   private int run() {
+    AllocationFaults.strikes = () -> heapMayFill && random.nextInt(300) == 0;
     runWithoutFaults(LEASE * 3 / 2, () -> {});
     for (int i = 0; i < 400; i++) {
       step();

@@ -39,7 +39,8 @@ do
 
   local _, beforeCount = string.find(replication, 'connected_slaves:', 1, true)
   replicas = beforeCount and tonumber(string.match(replication, '^%d+', beforeCount + 1) or '')
-  if replicas ~= 0 or hasHadReplica == 0 and string.find(replication, 'backlog_active:1', 1, true) then
+  if replicas ~= 0
+    or hasHadReplica == 0 and string.find(replication, 'backlog_active:1', 1, true) then
     hasHadReplica = 1
   end
   replicas = math.min(replicas or 0, 255)

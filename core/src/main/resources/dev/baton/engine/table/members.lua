@@ -58,8 +58,8 @@ local function rollCall(leaving)
       unpacked(MEMBER, get('c' .. member))
     local isDue = now > renewed + timeToLive
     if member == leaving
-      or isDue and gone < 128 and (mayHaveEntries == 0 or hasPassed(renewed, timeToLive, watchedFrom))
-    then
+      or isDue and gone < 128
+        and (mayHaveEntries == 0 or hasPassed(renewed, timeToLive, watchedFrom)) then
       gone, leftEntries = gone + 1, leftEntries or mayHaveEntries == 1
       put('c' .. member, false)
       put('n' .. member, false)
