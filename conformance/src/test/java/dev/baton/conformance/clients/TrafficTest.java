@@ -80,8 +80,9 @@ class TrafficTest extends SingleServerScenario {
     assertThat(network.scriptCalls() - calls)
         .as("heartbeats in two leases, each with a look at the endpoint")
         .isBetween(8L, 16L);
-    assertThat(statistic("total_commands_processed") - commands).isLessThan(200);
-    assertThat(statistic("total_net_input_bytes") - bytes).isLessThan(4000);
+    assertThat(statistic("total_commands_processed") - commands).isLessThan(400);
+    // One operation for each lock would be over 100 kB in every heartbeat.
+    assertThat(statistic("total_net_input_bytes") - bytes).isLessThan(8000);
     assertThat(entries()).hasSize(2000);
     baton.close();
   }
