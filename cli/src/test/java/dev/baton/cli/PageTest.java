@@ -86,6 +86,7 @@ class PageTest extends Terminals {
         .ignoreExceptions()
         .untilAsserted(() -> browser.findElement(By.cssSelector("#locks a")).click());
     shows("chosen", MARKUP, "<b>till</b>");
+    shows("timeline", "<b>till</b>"); // It is sampled, and could miss a hold that ends at once.
     held.close();
     shows("timeline", "<b>till</b>", "web");
     assertThat(browser.findElements(By.cssSelector("img, b"))).isEmpty();
