@@ -206,12 +206,17 @@ class BridgeTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     redis().command("SET", KEY, "old");
     CompletableFuture<Lease> request = connect(network).lock(NAME, BRIDGED).acquireAsync(LONG);
-    awaitPolling();
-    network.holdRequests();
-    redis().command("DEL", KEY);
-    // The take runs on a connection of the proxy's, so its sender never hears of it.
-    // A poll of the table may be held first, and the take only once it has been sent again.
-    eventually().until(() -> network.deliverLate() > 0 && exists(KEY));
+    while (!exists(KEY) || redis().command("GET", KEY).equals("old")) {
+      // A heartbeat may be held in place of the take, which then never leaves. So it starts over.
+      redis().command("SET", KEY, "old");
+      network.heal();
+      redis().command("CONFIG", "RESETSTAT");
+      awaitPolling();
+      network.holdRequests();
+      redis().command("DEL", KEY);
+      // The take runs on a connection of the proxy's, so its sender never hears of it.
+      eventually().until(() -> network.deliverLate() > 0);
+    }
     assertThat(request.cancel(false)).isTrue();
     network.heal();
     eventually().until(() -> !exists(KEY));
