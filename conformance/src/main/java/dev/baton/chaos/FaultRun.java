@@ -82,7 +82,15 @@ public final class FaultRun {
       while (trial.hasFaults() && !quota.isMet(topology, trial) && trial.round()) {
         log.accept(topology + ": " + trial.faults() + " faults, " + trial.holds() + " holds");
       }
-      return trial.verdict();
+      // The other trials may go on for minutes, and an interrupted run prints no report.
+      Verdict verdict = trial.verdict();
+      verdict.violations().stream()
+          .limit(VIOLATIONS_SHOWN)
+          .forEach(violation -> log.accept(topology + ": " + violation));
+      return verdict;
+    } catch (RuntimeException e) {
+      log.accept(topology + " stopped: " + e);
+      throw e;
     }
   }
 }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,13 +22,19 @@ final class HeapFiller {
   /** The end of the input looks like silence, so a worker whose parent has gone needs a limit. */
   private static final long MAX_FULL_NANOS = PATIENCE.toNanos();
 
+  /** The heap is full long before. The filling thread may just not get its turn to find out. */
+  private static final long MAX_FILLING_NANOS = Duration.ofSeconds(40).toNanos();
+
   private static final int LARGEST_CHUNK = 1 << 18;
   private static final byte[] DONE = "done\n".getBytes(US_ASCII);
 
   private final OutputStream parent = new FileOutputStream(FileDescriptor.out);
 
   /** Each chunk's first element is the chunk before it. */
-  private Object @Nullable [] chunks;
+  private volatile Object @Nullable [] chunks;
+
+  private volatile boolean wanted;
+  private volatile boolean full;
 
   /** The parent's side: fills a worker's heap, and returns the repair that frees it. */
   static Fault.Repair inflict(ChildJvm worker, Random random) throws InterruptedException {
@@ -59,13 +66,22 @@ final class HeapFiller {
   void fillUntilNextLine() throws IOException, InterruptedException {
     long beganNanos = System.nanoTime();
     link();
-    fill(LARGEST_CHUNK);
+    wanted = true;
+    full = false;
+    // An allocation can wait without end behind other threads' collections, so the thread that
+    // frees the heap must make none.
+    Thread filling = new Thread(this::keepFull);
+    filling.start();
+    while (!full && System.nanoTime() - beganNanos < MAX_FILLING_NANOS) {
+      Thread.sleep(20);
+    }
     answer();
     while (System.in.available() == 0 && System.nanoTime() - beganNanos < MAX_FULL_NANOS) {
       Thread.sleep(20);
-      // Threads that fail let go of memory.
-      fill(64);
     }
+    wanted = false;
+    chunks = null;
+    filling.join();
     chunks = null;
     int unused = System.in.read();
   }
@@ -80,12 +96,23 @@ final class HeapFiller {
     parent.write(DONE, 0, 0);
     int unused = System.in.available();
     Thread.sleep(0);
+    LockSupport.parkNanos(1);
+  }
+
+  private void keepFull() {
+    fill(LARGEST_CHUNK);
+    full = true;
+    while (wanted) {
+      LockSupport.parkNanos(20_000_000);
+      // Threads that fail let go of memory.
+      fill(64);
+    }
   }
 
   private void fill(int largest) {
     for (int length = largest; length > 0; length /= 64) {
       try {
-        while (true) {
+        while (wanted) {
           Object[] chunk = new Object[length];
           chunk[0] = chunks;
           chunks = chunk;
