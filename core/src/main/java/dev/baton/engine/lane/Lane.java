@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -91,20 +92,29 @@ final class Lane implements AutoCloseable {
   }
 
   final Address node;
+  private final Supplier<Address> address;
   private final Connector connector;
   private final Threads threads;
   private final Duration replyTimeout;
   private final Thread thread = Threads.daemon("lane", this::serve);
 
   private ArrayList<Route> ready = new ArrayList<>();
-  private volatile Address address;
   private @Nullable Pipe pipe;
   private boolean closed;
 
-  /** Starts on {@code link}, if one is open already. */
-  Lane(Address node, @Nullable Link link, Connector connector, Timing timing, Threads threads) {
+  /**
+   * @param address how the node is spelled when it is dialled: see {@link HostLookup}
+   * @param link to start on, if one is open already
+   */
+  Lane(
+      Address node,
+      Supplier<Address> address,
+      @Nullable Link link,
+      Connector connector,
+      Timing timing,
+      Threads threads) {
     this.node = node;
-    this.address = node;
+    this.address = address;
     this.connector = connector;
     this.threads = threads;
     this.replyTimeout = timing.replyTimeout();
@@ -115,13 +125,8 @@ final class Lane implements AutoCloseable {
     thread.start();
   }
 
-  /** How the node's address is spelled when it is dialled: see {@link HostLookup}. */
   Address address() {
-    return address;
-  }
-
-  void dialAs(Address spelled) {
-    address = spelled;
+    return address.get();
   }
 
   void offer(Route route, Effort effort) {
@@ -335,7 +340,7 @@ final class Lane implements AutoCloseable {
   private void dial() {
     Link link;
     try {
-      link = Link.open(connector, address, Router.DIAL_TIMEOUT);
+      link = Link.open(connector, address(), Router.DIAL_TIMEOUT);
     } catch (IOException | RuntimeException | Error e) {
       BatonException cause = Failures.explain(node, e);
       takeReady().forEach(route -> route.failed(cause));

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +74,9 @@ public final class Router implements AutoCloseable {
       }
       awaitMajority(replicas);
     } else {
-      Lane lane = openLane(link.node, link);
+      HostLookup lookup = new HostLookup(link.dialled(), timing);
+      boolean undisclosed = link.node.equals(Address.UNDISCLOSED);
+      Lane lane = openLane(link.node, lookup::address, link);
       for (int shard = 0; shard < Slots.SHARDS; shard++) {
         laneOfShard.set(shard, lane);
       }
@@ -84,7 +87,11 @@ public final class Router implements AutoCloseable {
                 + " is not part of a Cluster, so give one host only;"
                 + " for Sentinels, use redis-sentinel://");
       }
-      witness = new EndpointWitness(connector, lane, link, replicas, timing);
+      EndpointProbe probe = new EndpointProbe(connector, lane, link, timing.replyTimeout());
+      witness =
+          replicas > 0
+              ? new ReplicaWitness(probe, lookup, lane, replicas, timing.replyTimeout())
+              : new DialWitness(probe, lookup, undisclosed);
     }
     watcher.start();
   }
@@ -144,7 +151,7 @@ public final class Router implements AutoCloseable {
 
   /** A route to one node, on a lane of its own. After a failure, only its source retries it. */
   Route sideRoute(Address node, Source source) {
-    Lane lane = new Lane(node, null, connector, timing, threads);
+    Lane lane = new Lane(node, () -> node, null, connector, timing, threads);
     Route route = new Route(this, () -> lane, source);
     sideLanes.put(route, lane);
     lane.start();
@@ -222,14 +229,14 @@ public final class Router implements AutoCloseable {
 
   private void assign(Address node, int shard) {
     Lane lane = lanes.get(node);
-    lane = lane == null ? openLane(node, null) : lane;
+    lane = lane == null ? openLane(node, () -> node, null) : lane;
     if (laneOfShard.getAndSet(shard, lane) != lane) {
       routes.forEach(route -> route.send(Effort.POST));
     }
   }
 
-  private Lane openLane(Address node, @Nullable Link link) {
-    Lane lane = new Lane(node, link, connector, timing, threads);
+  private Lane openLane(Address node, Supplier<Address> address, @Nullable Link link) {
+    Lane lane = new Lane(node, address, link, connector, timing, threads);
     lane.start();
     lanes.put(node, lane);
     return lane;
