@@ -1,4 +1,5 @@
 /** Distributed locks on Redis. Start at {@link dev.baton.Baton}. */
+@SuppressWarnings("module") // The starter is built later.
 module dev.baton {
   requires transitive org.jspecify;
 
@@ -9,7 +10,8 @@ module dev.baton {
   exports dev.baton.lock;
   exports dev.baton.observe;
   exports dev.baton.redis;
-  exports dev.baton.text;
+  exports dev.baton.internal to
+      dev.baton.spring;
 
   uses dev.baton.redis.Connector.Provider;
 }

@@ -4,43 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
-import dev.baton.engine.Inputs;
-import dev.baton.engine.Timing;
-import dev.baton.engine.inspect.Visitor;
-import dev.baton.engine.table.Terms;
-import dev.baton.engine.table.Who;
+import dev.baton.engine.RedisBaton;
+import dev.baton.engine.inspect.RedisInspector;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.table.ClientConfig;
+import dev.baton.engine.table.ClientIdentity;
 import dev.baton.id.CounterOptions;
 import dev.baton.id.DailyFormat;
 import dev.baton.id.DailyNumbers;
 import dev.baton.id.IdGenerator;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
 import dev.baton.limit.LimitOptions;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import dev.baton.lock.Bridge;
 import dev.baton.lock.DistributedLock;
-import dev.baton.lock.DistributedReadWriteLock;
-import dev.baton.lock.DistributedSemaphore;
-import dev.baton.lock.Election;
-import dev.baton.lock.Lease;
-import dev.baton.lock.LockOptions;
-import dev.baton.lock.Transactions;
+import dev.baton.lock.Locks;
 import dev.baton.observe.BatonListener;
 import dev.baton.observe.Inspector;
 import dev.baton.observe.LockInfo;
 import dev.baton.observe.Status;
 import dev.baton.redis.Connector;
 import dev.baton.redis.RedisUri;
-import dev.baton.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.ServiceLoader;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -55,71 +51,18 @@ import org.jspecify.annotations.Nullable;
  *   stock.sell(42, lease.token());
  * }
  * }</pre>
- *
- * <p>A name is any text of 1 to 1,024 bytes in UTF-8, taken exactly as it is.
  */
-public final class Baton implements AutoCloseable {
+public interface Baton extends Locks {
   /** The lease of a builder that is given none. */
-  public static final Duration DEFAULT_LEASE = Duration.ofSeconds(10);
-
-  private final Start start;
-  private final AtomicBoolean closed = new AtomicBoolean();
-
-  private Baton(Start start) {
-    this.start = start;
-  }
+  Duration DEFAULT_LEASE = Duration.ofSeconds(10);
 
   /** Connects with the defaults. See {@link Builder#uri} and {@link Builder#build}. */
-  public static Baton connect(String uri) {
+  static Baton connect(String uri) {
     return builder().uri(uri).build();
   }
 
-  public static Builder builder() {
+  static Builder builder() {
     return new Builder();
-  }
-
-  /** An exclusive lock. Processes take turns in arrival order; a process's threads share a turn. */
-  public DistributedLock lock(String name) {
-    return lock(name, LockOptions.defaults());
-  }
-
-  public DistributedLock lock(String name, LockOptions options) {
-    return start.make(
-        DistributedLock.class, engine -> engine.locks.exclusive(name, false, options));
-  }
-
-  /** The same lock as {@link #lock(String)}, with strict arrival order among its fair callers. */
-  public DistributedLock fairLock(String name) {
-    return fairLock(name, LockOptions.defaults());
-  }
-
-  public DistributedLock fairLock(String name, LockOptions options) {
-    return start.make(DistributedLock.class, engine -> engine.locks.exclusive(name, true, options));
-  }
-
-  /**
-   * The exclusive locks of all these names, taken in sorted order and kept all or none. Tokens come
-   * from {@link Lease#token(String)}. Duplicates count once, and with no names it is always free.
-   */
-  public DistributedLock lockAll(Collection<String> names) {
-    List<String> copy = new ArrayList<>(requireNonNull(names, "names must not be null"));
-    return start.make(DistributedLock.class, engine -> engine.locks.all(copy));
-  }
-
-  /** Each kind of lock has its own names: this one has nothing to do with {@code lock(name)}. */
-  public DistributedReadWriteLock readWriteLock(String name) {
-    return start.make(DistributedReadWriteLock.class, engine -> engine.locks.readWrite(name));
-  }
-
-  public DistributedSemaphore semaphore(String name, int permits) {
-    return start.make(DistributedSemaphore.class, engine -> engine.locks.semaphore(name, permits));
-  }
-
-  /** Enters this process as a candidate. Candidates lead in the order in which they came. */
-  public Election election(String name, Election.Listener listener) {
-    requireNonNull(listener, "listener must not be null");
-    Inputs.name("election name", name);
-    return start.election(name, listener);
   }
 
   /**
@@ -129,130 +72,62 @@ public final class Baton implements AutoCloseable {
    * @param scheduledFor the time in the schedule, the same in every process; not the time now
    * @return whether it ran here
    */
-  public <X extends Exception> boolean runOnce(
-      String job, Instant scheduledFor, DistributedLock.Run<X> body)
-      throws X, InterruptedException {
-    return start.await().jobs.runOnce(job, scheduledFor, body);
-  }
+  <X extends Exception> boolean runOnce(
+      String job, Instant scheduledFor, DistributedLock.Run<X> body) throws X, InterruptedException;
 
   /**
    * The default generator: unique, roughly in time order and below 2^53, with gaps. It does not
    * repeat even if Redis loses everything.
    */
-  public IdGenerator sequence(String name) {
-    return start.make(IdGenerator.class, engine -> engine.ids.sequence(name));
-  }
+  IdGenerator sequence(String name);
 
   /**
    * Counts up from above {@code highestIssued}, such as {@code SELECT max(id)}. That is asked, on a
    * calling thread, at first use and whenever Redis may have forgotten. A name keeps the supplier
    * that it was first given.
    */
-  public IdGenerator counter(String name, LongSupplier highestIssued) {
+  default IdGenerator counter(String name, LongSupplier highestIssued) {
     return counter(name, highestIssued, CounterOptions.defaults());
   }
 
-  public IdGenerator counter(String name, LongSupplier highestIssued, CounterOptions options) {
-    return start.make(
-        IdGenerator.class, engine -> engine.ids.counter(name, highestIssued, options));
-  }
+  IdGenerator counter(String name, LongSupplier highestIssued, CounterOptions options);
 
   /** 64-bit Snowflake IDs. A worker number is leased at first use, and kept until close. */
-  public Snowflake snowflake(String name) {
+  default Snowflake snowflake(String name) {
     return snowflake(name, SnowflakeLayout.standard());
   }
 
-  public Snowflake snowflake(String name, SnowflakeLayout layout) {
-    return start.make(Snowflake.class, engine -> engine.ids.snowflake(name, layout));
-  }
+  Snowflake snowflake(String name, SnowflakeLayout layout);
 
   /**
    * Numbers such as {@code 20270101-000123}. {@code highestIssuedOn} gives a day's highest number
    * so far (here 123), or 0. It is asked when a {@link #counter}'s supplier would be, for each day.
    */
-  public DailyNumbers daily(String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn) {
+  default DailyNumbers daily(String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn) {
     return daily(name, zone, highestIssuedOn, DailyFormat.defaults());
   }
 
-  public DailyNumbers daily(
-      String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn, DailyFormat format) {
-    return start.make(
-        DailyNumbers.class, engine -> engine.ids.daily(name, zone, highestIssuedOn, format));
-  }
+  DailyNumbers daily(
+      String name, ZoneId zone, ToLongFunction<LocalDate> highestIssuedOn, DailyFormat format);
 
   /** A limiter with one to eight rates. They may differ from call to call, and apply at once. */
-  public RateLimiter limiter(String name, Rate... rates) {
+  default RateLimiter limiter(String name, Rate... rates) {
     return limiter(name, LimitOptions.defaults(), rates);
   }
 
-  public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
-    Rate[] copy = requireNonNull(rates, "rates must not be null").clone();
-    return start.make(RateLimiter.class, engine -> engine.limits.limiter(name, options, copy));
-  }
+  RateLimiter limiter(String name, LimitOptions options, Rate... rates);
 
   /** A cache whose values expire {@code ttl} after they are written: from 1 ms to 366 days. */
-  public <V> Cache<V> cache(String name, Codec<V> codec, Duration ttl) {
-    @SuppressWarnings("unchecked") // A stand-in has only the raw type.
-    Cache<V> cache = start.make(Cache.class, engine -> engine.caches.cache(name, codec, ttl));
-    return cache;
-  }
-
-  /** Makes locks respect a framework's transactions. The Spring Boot starter calls this. */
-  public void respect(Transactions transactions) {
-    requireNonNull(transactions, "transactions must not be null");
-    start.whenReady(engine -> engine.locks.respect(transactions));
-  }
+  <V> Cache<V> cache(String name, Codec<V> codec, Duration ttl);
 
   /** Answers at once, from what this process last heard of Redis. */
-  public Status status() {
-    if (closed.get()) {
-      return new Status(Status.State.UNAVAILABLE, new BatonException("Baton was closed"));
-    }
-    Engine engine = start.now();
-    return engine == null
-        ? new Status(Status.State.UNAVAILABLE, start.notYet())
-        : engine.shards.status();
-  }
+  Status status();
 
   /** Up to {@code limit} of the namespace's locks that are in use, in no order. Not a snapshot. */
-  public List<LockInfo> locks(int limit) {
-    return start.await().census.locks("*", limit);
-  }
-
-  /**
-   * After {@link #respect}: throws {@link LeaseLostException} if a lease is lost that this thread
-   * has taken and not released. Call it before a commit.
-   */
-  public void ensureLeasesOfThisThread() {
-    Engine engine = start.now();
-    if (engine != null) {
-      engine.locks.ensureLeasesOfThisThread();
-    }
-  }
-
-  /**
-   * Waits until no other thread is in {@code call}, {@code run} or {@code asLock}: for a shutdown.
-   */
-  public void awaitScopedHolds(Duration timeout) throws InterruptedException {
-    Engine engine = start.now();
-    if (engine != null && !timeout.isNegative()) {
-      engine.locks.awaitScopedHolds(Inputs.nanos("timeout", timeout));
-    }
-  }
-
-  /**
-   * Fails every waiter, ends every lease as lost, frees the locks and disconnects. It returns
-   * within 2 s; what Redis has not heard of by then is free within one lease.
-   */
-  @Override
-  public void close() {
-    if (closed.compareAndSet(false, true)) {
-      start.close();
-    }
-  }
+  List<LockInfo> locks(int limit);
 
   /** The settings of a Baton. Each is checked as it is set. */
-  public static final class Builder {
+  final class Builder {
     private @Nullable RedisUri uri;
     private @Nullable Connector connector;
     private String namespace = "baton";
@@ -288,7 +163,7 @@ public final class Baton implements AutoCloseable {
       if (!namespace.matches("[^{}\\p{Cc}\\p{Z}]+")) {
         throw new IllegalArgumentException(
             "namespace must have no braces, spaces or control characters, but was "
-                + Words.quoted(namespace));
+                + Messages.quoted(namespace));
       }
       this.namespace = namespace;
       return this;
@@ -383,23 +258,32 @@ public final class Baton implements AutoCloseable {
      * @throws RedisUnavailableException if Redis cannot be reached
      */
     public Inspector inspect() {
-      return new Visitor(open(), namespace, timing);
+      return new RedisInspector(open(), namespace, timing);
     }
 
     private Connector open() {
       if ((uri == null) == (connector == null)) {
         throw new IllegalStateException("give the builder either a uri or a connector");
       }
-      return uri == null ? requireNonNull(connector) : Start.adapter().open(uri);
+      return uri == null ? requireNonNull(connector) : adapter().open(uri);
     }
 
-    private Baton build(boolean patient) {
-      Connector chosen = open();
-      Who who = Who.thisProcess(application, showsHost);
-      Terms terms = new Terms(namespace, who, Terms.newInbox(namespace), timing, skipRecovery);
-      Engine.Settings settings =
-          new Engine.Settings(terms, replicas, bridge, List.copyOf(listeners));
-      return new Baton(new Start(chosen, () -> new Engine(chosen, settings), patient));
+    private static Connector.Provider adapter() {
+      return ServiceLoader.load(Connector.Provider.class).stream()
+          .map(ServiceLoader.Provider::get)
+          .filter(Connector.Provider::hasItsClient)
+          .min(Comparator.comparing(provider -> provider.getClass().getName()))
+          .orElseThrow(
+              () ->
+                  new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
+    }
+
+    private Baton build(boolean retry) {
+      ClientIdentity identity = ClientIdentity.thisProcess(application, showsHost);
+      String channels = ClientConfig.newChannels(namespace);
+      ClientConfig config = new ClientConfig(namespace, identity, channels, timing, skipRecovery);
+      return new RedisBaton(open(), config, bridge, List.copyOf(listeners))
+          .connect(replicas, retry);
     }
   }
 }

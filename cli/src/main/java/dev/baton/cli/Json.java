@@ -4,9 +4,9 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.internal.Messages;
 import dev.baton.observe.ClientInfo;
 import dev.baton.observe.LockInfo;
-import dev.baton.text.Words;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class Json {
 
   /** On one line. Beyond what JSON demands, it escapes all that could drive a terminal. */
   static String write(Object value) {
-    return Words.plain(GSON.toJson(value));
+    return Messages.plain(GSON.toJson(value));
   }
 
   static void print(Object value) {

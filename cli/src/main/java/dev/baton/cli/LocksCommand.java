@@ -1,11 +1,11 @@
 package dev.baton.cli;
 
 import dev.baton.RedisUnavailableException;
+import dev.baton.internal.Messages;
 import dev.baton.observe.ClientInfo;
 import dev.baton.observe.Inspector;
 import dev.baton.observe.LockInfo;
 import dev.baton.observe.LockKind;
-import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,8 +100,8 @@ final class LocksCommand extends Subcommand.Reporting {
     if (shown.isEmpty()) {
       Terminal.say(
           "No locks in use in namespace "
-              + Words.quoted(target().namespace())
-              + (pattern.equals("*") ? "." : " match " + Words.quoted(pattern) + "."));
+              + Messages.quoted(target().namespace())
+              + (pattern.equals("*") ? "." : " match " + Messages.quoted(pattern) + "."));
       return;
     }
     List<List<String>> rows = new ArrayList<>();

@@ -3,7 +3,7 @@ package dev.baton.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.Baton;
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -36,7 +36,7 @@ final class Membership {
         requireNonNullElse(replicas, Target.setting("BATON_REPLICAS").orElse("0")).strip();
     if (!count.matches("\\d{1,3}")) {
       throw new IllegalArgumentException(
-          "replicas must be a small number, but was " + Words.quoted(count));
+          "replicas must be a small number, but was " + Messages.quoted(count));
     }
     Baton.Builder builder =
         target.builder().application(application).lease(lease).replicas(Integer.parseInt(count));

@@ -1,7 +1,7 @@
 package dev.baton.cli;
 
+import dev.baton.internal.Messages;
 import dev.baton.observe.Inspector;
-import dev.baton.text.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -32,13 +32,13 @@ final class ReleaseCommand extends Subcommand.Reporting {
       if (json) {
         Json.print(Json.object("name", name, "token", Long.toString(token), "released", released));
       } else if (released) {
-        Terminal.say("The hold on " + Words.quoted(name) + " with token " + token + " is over.");
+        Terminal.say("The hold on " + Messages.quoted(name) + " with token " + token + " is over.");
       } else {
         Terminal.complain(
             "nothing was changed: token "
                 + token
                 + " does not hold "
-                + Words.quoted(name)
+                + Messages.quoted(name)
                 + "; "
                 + whoDoes(inspector));
       }

@@ -2,7 +2,7 @@ package dev.baton.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -25,16 +25,16 @@ final class Terminal {
   private Terminal() {}
 
   static void say(String line) {
-    OUT.println(Words.plain(line));
+    OUT.println(Messages.plain(line));
   }
 
   static void complain(@Nullable String message) {
-    ERR.println("baton: " + Words.plain(String.valueOf(message)));
+    ERR.println("baton: " + Messages.plain(String.valueOf(message)));
   }
 
   static void table(List<List<String>> rows) {
     List<List<String>> plain =
-        rows.stream().map(row -> row.stream().map(Words::plain).toList()).toList();
+        rows.stream().map(row -> row.stream().map(Messages::plain).toList()).toList();
     int[] widths = new int[plain.get(0).size()];
     for (List<String> row : plain) {
       Arrays.setAll(widths, i -> Math.max(widths[i], Math.min(WIDEST_COLUMN, width(row.get(i)))));
@@ -57,7 +57,7 @@ final class Terminal {
   /** As in {@code 340 ms}, {@code 47 s}, {@code 12 min} or {@code 3 h 5 min}. */
   static String age(Duration age) {
     if (age.toMinutes() < 2) {
-      return Words.duration(age.truncatedTo(ChronoUnit.MILLIS));
+      return Messages.duration(age.truncatedTo(ChronoUnit.MILLIS));
     }
     return (age.toHours() > 0 ? age.toHours() + " h " : "") + age.toMinutesPart() + " min";
   }

@@ -1,7 +1,7 @@
 package dev.baton.cli;
 
+import dev.baton.internal.Messages;
 import dev.baton.redis.Address;
-import dev.baton.text.Words;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -37,7 +37,7 @@ final class UiCommand extends Subcommand {
     InetSocketAddress address = new InetSocketAddress(bind, port);
     if (address.isUnresolved()) {
       throw new IllegalArgumentException(
-          "--bind must be an address of this host, but was " + Words.quoted(bind));
+          "--bind must be an address of this host, but was " + Messages.quoted(bind));
     }
     List<String> allowed = Stream.concat(hosts.stream(), Stream.of(bind)).toList();
     try {
@@ -45,7 +45,7 @@ final class UiCommand extends Subcommand {
       String host = address.getAddress().isAnyLocalAddress() ? "localhost" : bind;
       Terminal.say(
           "Watching namespace "
-              + Words.quoted(target().namespace())
+              + Messages.quoted(target().namespace())
               + " at http://"
               + new Address(host, bound)
               + "/");

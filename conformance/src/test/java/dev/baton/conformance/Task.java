@@ -21,10 +21,29 @@ public final class Task<T> {
   }
 
   public static <T> Task<T> call(Callable<T> work) {
-    return call(Thread::new, work);
+    return new Task<>(Thread::new, work);
   }
 
   public static <T> Task<T> call(ThreadFactory threads, Callable<T> work) {
+    return new Task<>(threads, work);
+  }
+
+  /** Starts with its interrupt flag set, and runs {@code hook} where Baton would set it again. */
+  public static <T> Task<T> interrupted(Runnable hook, Callable<T> work) {
+    ThreadFactory threads =
+        task ->
+            new Thread(task) {
+              @Override
+              public void run() {
+                super.interrupt();
+                super.run();
+              }
+
+              @Override
+              public void interrupt() {
+                hook.run();
+              }
+            };
     return new Task<>(threads, work);
   }
 

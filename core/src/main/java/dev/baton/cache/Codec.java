@@ -3,7 +3,7 @@ package dev.baton.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.function.Function;

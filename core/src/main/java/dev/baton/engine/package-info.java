@@ -1,4 +1,4 @@
-/** What every part of the engine shares: its threads, its timing and its checks. */
+/** Puts one client together from the packages beneath. */
 @NullMarked
 package dev.baton.engine;
 

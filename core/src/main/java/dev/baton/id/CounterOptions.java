@@ -1,12 +1,14 @@
 package dev.baton.id;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Options;
+import java.util.List;
 import java.util.OptionalInt;
 
 /**
  * How a counter reserves its numbers. Immutable: {@code CounterOptions.defaults().blockSize(1)}.
  */
-public final class CounterOptions {
+public final class CounterOptions extends Options {
   private static final CounterOptions DEFAULTS = new CounterOptions(OptionalInt.empty());
 
   private final OptionalInt blockSize;
@@ -30,5 +32,10 @@ public final class CounterOptions {
 
   public OptionalInt blockSize() {
     return blockSize;
+  }
+
+  @Override
+  protected List<?> values() {
+    return List.of(blockSize);
   }
 }

@@ -3,7 +3,7 @@ package dev.baton.id;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 
@@ -21,6 +21,14 @@ public record DailyFormat(String prefix, int width) {
   /** No prefix and six digits, as in {@code 20270101-000123}. */
   public static DailyFormat defaults() {
     return new DailyFormat("", 6);
+  }
+
+  public DailyFormat prefix(String prefix) {
+    return new DailyFormat(prefix, width);
+  }
+
+  public DailyFormat width(int width) {
+    return new DailyFormat(prefix, width);
   }
 
   public String format(LocalDate date, long number) {

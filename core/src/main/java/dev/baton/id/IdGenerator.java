@@ -1,6 +1,6 @@
 package dev.baton.id;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.util.Arrays;
 
 /**

@@ -1,6 +1,6 @@
 package dev.baton.id;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.time.Instant;
 
 /** What can be read from an ID of {@link dev.baton.Baton#sequence}. */

@@ -2,7 +2,7 @@ package dev.baton.id;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 

@@ -1,20 +1,13 @@
 package dev.baton.limit;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.baton.engine.Inputs;
-import dev.baton.engine.Timing;
-import dev.baton.text.Words;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
+import dev.baton.internal.Options;
 import java.time.Duration;
+import java.util.List;
 
-/**
- * How a limiter works. Start from {@link #defaults}, which are exact and never guess.
- *
- * @param timeout how long a call waits for Redis
- * @param prepaid the most permits that a process takes ahead for a key, or 0
- * @param processes into how many shares {@link Fallback#LOCAL_SHARE} divides each rate
- */
-public record LimitOptions(Duration timeout, int prepaid, Fallback whenUnavailable, int processes) {
+/** How a limiter works. Immutable: {@code LimitOptions.defaults().prepaid(100)}. */
+public final class LimitOptions extends Options {
   /** What a call does when Redis is unavailable. */
   public enum Fallback {
     THROW,
@@ -23,20 +16,28 @@ public record LimitOptions(Duration timeout, int prepaid, Fallback whenUnavailab
     LOCAL_SHARE
   }
 
-  public LimitOptions {
+  private final Duration timeout;
+  private final int prepaid;
+  private final Fallback whenUnavailable;
+  private final int processes;
+
+  private LimitOptions(Duration timeout, int prepaid, Fallback whenUnavailable, int processes) {
     if (Inputs.nanos("timeout", timeout) < 1_000_000) {
       throw new IllegalArgumentException(
-          "timeout must be at least 1 ms, but was " + Words.duration(timeout));
+          "timeout must be at least 1 ms, but was " + Messages.duration(timeout));
     }
-    Inputs.within("prepaid", prepaid, 0, Integer.MAX_VALUE);
-    Inputs.within("processes", processes, 1, Integer.MAX_VALUE);
-    requireNonNull(whenUnavailable, "whenUnavailable must not be null");
+    this.timeout = timeout;
+    this.prepaid = (int) Inputs.within("prepaid", prepaid, 0, Integer.MAX_VALUE);
+    this.whenUnavailable = whenUnavailable;
+    this.processes = (int) Inputs.within("processes", processes, 1, Integer.MAX_VALUE);
   }
 
+  /** Options that are exact and never guess. */
   public static LimitOptions defaults() {
-    return new LimitOptions(Duration.ofNanos(Timing.PATIENCE_NANOS), 0, Fallback.THROW, 1);
+    return new LimitOptions(Duration.ofMillis(1500), 0, Fallback.THROW, 1);
   }
 
+  /** How long a call waits for Redis. */
   public LimitOptions timeout(Duration timeout) {
     return new LimitOptions(timeout, prepaid, whenUnavailable, processes);
   }
@@ -60,5 +61,27 @@ public record LimitOptions(Duration timeout, int prepaid, Fallback whenUnavailab
   /** While Redis is unavailable, each of that many processes admits its share of every rate. */
   public LimitOptions shareWhenUnavailable(int processes) {
     return new LimitOptions(timeout, prepaid, Fallback.LOCAL_SHARE, processes);
+  }
+
+  public Duration timeout() {
+    return timeout;
+  }
+
+  public int prepaid() {
+    return prepaid;
+  }
+
+  public Fallback whenUnavailable() {
+    return whenUnavailable;
+  }
+
+  /** Into how many shares {@link Fallback#LOCAL_SHARE} divides each rate. */
+  public int processes() {
+    return processes;
+  }
+
+  @Override
+  protected List<?> values() {
+    return List.of(timeout, prepaid, whenUnavailable, processes);
   }
 }

@@ -2,9 +2,9 @@ package dev.baton.limit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Inputs;
-import dev.baton.text.Durations;
-import dev.baton.text.Words;
+import dev.baton.internal.Durations;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  *     permits
  */
 public record Rate(Algorithm algorithm, long permits, Duration period, long burst) {
-  private static final long MOST_PERMITS = 1_000_000_000_000_000L;
+  private static final long MAX_PERMITS = 1_000_000_000_000_000L;
   private static final Duration LONGEST_PERIOD = Duration.ofDays(366);
   private static final Duration LONGEST_REFILL = Duration.ofDays(3660);
   private static final Pattern TEXT = Pattern.compile("(?is)(.*?)(?:/|\\sper\\s)(.*)");
@@ -36,12 +36,12 @@ public record Rate(Algorithm algorithm, long permits, Duration period, long burs
 
   public Rate {
     requireNonNull(algorithm, "algorithm must not be null");
-    Inputs.within("permits", permits, 1, MOST_PERMITS);
-    Inputs.within("burst", burst, 1, MOST_PERMITS);
+    Inputs.within("permits", permits, 1, MAX_PERMITS);
+    Inputs.within("burst", burst, 1, MAX_PERMITS);
     if (requireNonNull(period, "period must not be null").compareTo(Duration.ofMillis(1)) < 0
         || period.compareTo(LONGEST_PERIOD) > 0) {
       throw new IllegalArgumentException(
-          "period must be from 1 ms to 366 days, but was " + Words.duration(period));
+          "period must be from 1 ms to 366 days, but was " + Messages.duration(period));
     }
     if (!period.truncatedTo(ChronoUnit.MICROS).equals(period)) {
       throw new IllegalArgumentException("period must be whole microseconds, but was " + period);
@@ -91,7 +91,7 @@ public record Rate(Algorithm algorithm, long permits, Duration period, long burs
           Durations.parse(period.matches("\\p{L}+") ? "1" + period : period));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "bad rate " + Words.quoted(text) + ": " + e.getMessage(), e);
+          "bad rate " + Messages.quoted(text) + ": " + e.getMessage(), e);
     }
   }
 

@@ -2,7 +2,7 @@ package dev.baton.lock;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

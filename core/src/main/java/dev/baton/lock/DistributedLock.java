@@ -63,6 +63,7 @@ public interface DistributedLock {
   /**
    * This lock as a JDK lock: bound to the thread, reentrant, and without conditions. It shares one
    * count per thread and name with {@link #call} and {@link #run}. A thread that dies frees it.
+   * Views of the same lock from one Baton are equal.
    */
   Lock asLock();
 

@@ -5,7 +5,9 @@ package dev.baton.lock;
  *
  * <p>Thread-bound holds know of each other. A reader re-enters past a queued writer; a writer gets
  * the read lock at once, and may keep it after its write lock; a reader that asks for the write
- * lock gets an {@link IllegalStateException}, since two such readers would wait for each other.
+ * lock gets an {@link IllegalStateException}, since two such readers would wait for each other;
+ * from a JDK lock's {@code tryLock} it gets false. A lock that a transaction keeps counts as its
+ * thread's.
  */
 public interface DistributedReadWriteLock {
   DistributedLock read();

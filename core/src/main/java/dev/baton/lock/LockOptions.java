@@ -2,13 +2,15 @@ package dev.baton.lock;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
+import dev.baton.internal.Options;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a lock is held. Immutable: {@code LockOptions.defaults().maxHold(Duration.ofMinutes(1))}. */
-public final class LockOptions {
+public final class LockOptions extends Options {
   private static final LockOptions DEFAULTS = new LockOptions(null, null);
 
   private final @Nullable Duration maxHold;
@@ -28,7 +30,7 @@ public final class LockOptions {
   public LockOptions maxHold(Duration limit) {
     if (requireNonNull(limit, "maxHold must not be null").compareTo(Duration.ofMillis(1)) < 0) {
       throw new IllegalArgumentException(
-          "maxHold must be at least 1 ms, but was " + Words.duration(limit));
+          "maxHold must be at least 1 ms, but was " + Messages.duration(limit));
     }
     return new LockOptions(limit, bridge);
   }
@@ -46,5 +48,10 @@ public final class LockOptions {
   /** The bridge that this lock has in place of the builder's, if there is one. */
   public Optional<Bridge> bridge() {
     return Optional.ofNullable(bridge);
+  }
+
+  @Override
+  protected List<?> values() {
+    return List.of(maxHold(), bridge());
   }
 }

@@ -1,7 +1,7 @@
 package dev.baton.spring;
 
 import dev.baton.BatonException;
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
 import java.time.Duration;
 
 /** A {@link RateLimited} method was refused, and did not run. */
@@ -13,9 +13,9 @@ public final class RateLimitedException extends BatonException {
   public RateLimitedException(String limiter, Duration retryAfter) {
     super(
         "limiter "
-            + Words.quoted(limiter)
+            + Messages.quoted(limiter)
             + " has no permit for another "
-            + Words.duration(retryAfter));
+            + Messages.duration(retryAfter));
     this.retryAfter = retryAfter;
   }
 

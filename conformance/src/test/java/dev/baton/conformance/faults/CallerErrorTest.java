@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
+import dev.baton.conformance.OneTransaction;
 import dev.baton.conformance.SingleServerScenario;
 import dev.baton.conformance.Task;
+import dev.baton.internal.FrameworkHooks;
 import dev.baton.lock.Lease;
-import dev.baton.lock.Transactions;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,34 +17,30 @@ import org.junit.jupiter.api.Test;
 /** An Error inside a call leaves no hold behind: the scenario checks that Redis has none. */
 class CallerErrorTest extends SingleServerScenario {
   /** Throws once it has been asked so many times whether a transaction is open. */
-  private record Failing(AtomicInteger callsLeft) implements Transactions {
+  private static final class Failing extends OneTransaction {
+    final AtomicInteger callsLeft = new AtomicInteger();
+
     @Override
-    public boolean isOpen() {
+    public Object current() {
       if (callsLeft.decrementAndGet() == 0) {
         throw new StackOverflowError();
       }
-      return false;
+      return null;
     }
-
-    @Override
-    public void afterEnd(Runnable action) {}
-
-    @Override
-    public void beforeLock(String lock) {}
   }
 
   @Test
   void anErrorAtAnyStepAroundTheGrantOrTheReleaseFreesTheLocks() throws Exception {
     Baton baton = connect();
-    AtomicInteger callsLeft = new AtomicInteger();
-    baton.respect(new Failing(callsLeft));
+    Failing failing = new Failing();
+    FrameworkHooks hooks = failing.joinTo(baton);
     for (List<String> names : List.of(List.of("a"), List.of("a", "b", "c", "d"))) {
       for (int call = 1; call <= 1 + 2 * names.size(); call++) {
-        callsLeft.set(call);
+        failing.callsLeft.set(call);
         assertThatThrownBy(() -> baton.lockAll(names).run(LONG, lease -> {}))
             .isInstanceOf(StackOverflowError.class);
         awaitNoEntries();
-        baton.ensureLeasesOfThisThread();
+        hooks.ensureLeasesHeld();
       }
     }
     baton.lock("a").run(LONG, Lease::ensureHeld);
@@ -54,20 +51,10 @@ class CallerErrorTest extends SingleServerScenario {
     Baton baton = connect();
     // Baton restores a caller's interrupt flag once the request is made.
     Task<?> caller =
-        Task.call(
-            work ->
-                new Thread(work) {
-                  @Override
-                  public void run() {
-                    super.interrupt();
-                    super.run();
-                  }
-
-                  @Override
-                  public void interrupt() {
-                    throw new StackOverflowError();
-                  }
-                },
+        Task.interrupted(
+            () -> {
+              throw new StackOverflowError();
+            },
             baton.lock(NAME)::tryAcquire);
     assertThatThrownBy(caller::result).isInstanceOf(StackOverflowError.class);
   }

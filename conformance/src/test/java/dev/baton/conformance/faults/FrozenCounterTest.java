@@ -60,21 +60,11 @@ class FrozenCounterTest extends SingleServerScenario {
       throws Exception {
     CompletableFuture<Void> frozen = new CompletableFuture<>();
     Task<T> task =
-        Task.call(
-            work ->
-                new Thread(work) {
-                  @Override
-                  public void run() {
-                    super.interrupt();
-                    super.run();
-                  }
-
-                  @Override
-                  public void interrupt() {
-                    frozen.complete(null);
-                    thaw.join();
-                  }
-                },
+        Task.interrupted(
+            () -> {
+              frozen.complete(null);
+              thaw.join();
+            },
             call);
     resultOf(frozen);
     return task;

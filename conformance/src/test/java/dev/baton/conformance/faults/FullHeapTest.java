@@ -6,8 +6,9 @@ import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.conformance.Adapter;
 import dev.baton.conformance.SingleServerScenario;
-import dev.baton.engine.Threads;
-import dev.baton.engine.Timing;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.runtime.Timing;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
 import dev.baton.testkit.ChildJvm;
@@ -98,14 +99,19 @@ class FullHeapTest extends SingleServerScenario {
       List<String> threads = batonThreads();
       boolean alive =
           threads.containsAll(
-              List.of("baton-clock", "baton-election", "baton-lane", "baton-inbox", "baton-watch"));
+              List.of(
+                  "baton-timer",
+                  "baton-election",
+                  "baton-pipeline",
+                  "baton-subscriber",
+                  "baton-witness"));
       System.out.println("threads alive: " + alive);
       System.out.println("leads again: " + listener.terms.await(10, TimeUnit.SECONDS));
       System.out.println("has a lock again: " + baton.lock(NAME).acquire(LONG).isHeld());
     }
 
     private static CountDownLatch queueTasksThatFailUntilTheHeapIsFree() {
-      Threads threads = new Threads();
+      Scheduler threads = new Scheduler(Ticker.SYSTEM);
       CountDownLatch done = new CountDownLatch(4);
       threads.every(Timing.TICK_NANOS, new Starving(done));
       var unused = threads.after(FULL_NANOS / 2, new Starving(done));

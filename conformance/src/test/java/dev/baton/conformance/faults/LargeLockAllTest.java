@@ -5,18 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
 import dev.baton.LockTimeoutException;
+import dev.baton.conformance.OneTransaction;
 import dev.baton.conformance.SingleServerScenario;
 import dev.baton.conformance.Task;
 import dev.baton.lock.Bridge;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
-import dev.baton.lock.Transactions;
 import dev.baton.observe.BatonListener;
 import dev.baton.observe.LockKind;
 import dev.baton.observe.WaitOutcome;
 import dev.baton.testkit.FaultProxy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -63,29 +62,16 @@ class LargeLockAllTest extends SingleServerScenario {
   @Test
   void aTransactionTakesAndReleasesThemInFewCalls() throws Exception {
     Baton baton = open(overASlowLink());
-    List<Runnable> atTheEnd = new ArrayList<>();
-    baton.respect(
-        new Transactions() {
-          @Override
-          public boolean isOpen() {
-            return true;
-          }
-
-          @Override
-          public void afterEnd(Runnable action) {
-            atTheEnd.add(action);
-          }
-
-          @Override
-          public void beforeLock(String lock) {}
-        });
+    OneTransaction transaction = new OneTransaction();
+    transaction.joinTo(baton);
+    transaction.begin();
     assertPipelined(
         () -> {
           baton.lock(NAMES.get(7)).acquire(LONG).close();
           baton.lockAll(NAMES).tryAcquire().orElseThrow().close();
           baton.lockAll(NAMES).run(Duration.ZERO, Lease::ensureHeld);
           assertThat(entries()).hasSameSizeAs(NAMES);
-          atTheEnd.forEach(Runnable::run);
+          transaction.end();
         });
   }
 

@@ -9,7 +9,7 @@ import dev.baton.conformance.Guarded;
 import dev.baton.conformance.SmallestAcl;
 import dev.baton.conformance.Task;
 import dev.baton.conformance.Topology;
-import dev.baton.engine.lane.Slots;
+import dev.baton.engine.topology.Slots;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import dev.baton.lock.DistributedLock;

@@ -2,7 +2,7 @@ package dev.baton.engine.limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.limit.Wire.Answer;
+import dev.baton.engine.limit.LimitCodec.Answer;
 import dev.baton.limit.Rate;
 import dev.baton.limit.Rate.Algorithm;
 import dev.baton.testkit.RedisServer;
@@ -72,7 +72,7 @@ class ArithmeticTest {
     Rate rate = Rate.of(9_999_991, Duration.ofMillis(1001));
     long admitted = 0;
     for (int step = 0; step <= 1001; step++, limit.nowMicros += 777_000) {
-      long free = limit.run(Wire.PEEK, 1, rate).remaining();
+      long free = limit.run(LimitCodec.PEEK, 1, rate).remaining();
       admitted += limit.take(free, rate).allowed() ? free : 0;
     }
     assertThat(admitted).isEqualTo(9_999_991L * (1 + 777));
@@ -115,7 +115,7 @@ class ArithmeticTest {
     limit.nowMicros += 30_000_000;
     assertThat(limit.take(1, Rate.of(10, MINUTE)).remaining()).isEqualTo(4);
     assertThat(limit.take(1, Rate.of(10, MINUTE)).remaining()).isEqualTo(3);
-    assertThat(limit.run(Wire.PEEK, 1, Rate.of(100, MINUTE)).remaining()).isEqualTo(3);
+    assertThat(limit.run(LimitCodec.PEEK, 1, Rate.of(100, MINUTE)).remaining()).isEqualTo(3);
   }
 
   @ParameterizedTest
@@ -141,9 +141,9 @@ class ArithmeticTest {
     limit.take(4, rate);
     limit.nowMicros += 1;
     limit.take(2, rate);
-    assertThat(limit.run(Wire.REFUND, 3, rate).remaining()).isEqualTo(7);
+    assertThat(limit.run(LimitCodec.REFUND, 3, rate).remaining()).isEqualTo(7);
     assertThat(limit.take(8, rate).allowed()).isFalse();
-    limit.run(Wire.REFUND, 9, rate);
+    limit.run(LimitCodec.REFUND, 9, rate);
     assertThat(limit.storedBytes()).isZero();
   }
 
@@ -165,7 +165,7 @@ class ArithmeticTest {
     limit.take(1, rate);
     limit.nowMicros += 50_000_000;
     limit.take(1, rate);
-    limit.run(Wire.REFUND, 1, rate);
+    limit.run(LimitCodec.REFUND, 1, rate);
     assertThat(limit.take(1, rate).allowed()).isTrue();
     limit.nowMicros += 10_000_000;
     assertThat(limit.take(1, rate).allowed()).isFalse();

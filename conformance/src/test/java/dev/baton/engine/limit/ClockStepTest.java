@@ -2,7 +2,7 @@ package dev.baton.engine.limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.limit.Wire.Answer;
+import dev.baton.engine.limit.LimitCodec.Answer;
 import dev.baton.limit.Rate;
 import dev.baton.limit.Rate.Algorithm;
 import dev.baton.testkit.RedisServer;
@@ -42,7 +42,7 @@ class ClockStepTest {
   void afterAStepBackARefusalOrAPeekStartsAWaitOfOnePeriod(Algorithm algorithm) {
     Rate rate = new Rate(algorithm, 1, MINUTE, 1);
     for (long step : List.of(1L, 5 * SECOND_MICROS, HOUR_MICROS)) {
-      for (char verb : List.of(Wire.TAKE, Wire.PEEK)) {
+      for (char verb : List.of(LimitCodec.TAKE, LimitCodec.PEEK)) {
         limit.forget();
         limit.take(1, rate);
         limit.nowMicros -= step;
@@ -61,7 +61,7 @@ class ClockStepTest {
     limit.nowMicros -= HOUR_MICROS;
     assertThat(limit.take(1, rate).remaining()).isEqualTo(3);
     limit.nowMicros -= HOUR_MICROS;
-    assertThat(limit.run(Wire.REFUND, 2, rate).remaining()).isEqualTo(5);
+    assertThat(limit.run(LimitCodec.REFUND, 2, rate).remaining()).isEqualTo(5);
     assertThat(limit.timeToLiveMicros()).isLessThanOrEqualTo(MINUTE_MICROS + ROUNDING_MICROS);
   }
 
@@ -143,7 +143,7 @@ class ClockStepTest {
     limit.take(1, low);
     limit.nowMicros -= HOUR_MICROS;
     assertThat(retryMicros(limit.take(5, low))).isEqualTo(6 * SECOND_MICROS);
-    assertThat(limit.run(Wire.PEEK, 1, high).remaining()).isEqualTo(4);
+    assertThat(limit.run(LimitCodec.PEEK, 1, high).remaining()).isEqualTo(4);
   }
 
   @ParameterizedTest

@@ -2,7 +2,7 @@ package dev.baton.engine.limit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.engine.limit.Wire.Answer;
+import dev.baton.engine.limit.LimitCodec.Answer;
 import dev.baton.limit.Rate;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,14 +45,14 @@ final class SteppedLimit {
   }
 
   Answer take(long permits, Rate... rates) {
-    return run(Wire.TAKE, permits, rates);
+    return run(LimitCodec.TAKE, permits, rates);
   }
 
   Answer run(char verb, long permits, Rate... rates) {
     if (nowMicros >= expiryMicros) {
       forget();
     }
-    byte[] operation = new Wire(List.of(rates)).operation(verb, permits, 0);
+    byte[] operation = new LimitCodec(List.of(rates)).operation(verb, permits, 0);
     List<?> reply =
         (List<?>) jedis.evalsha(sha, 1, KEY, operation, Long.toString(nowMicros).getBytes(UTF_8));
     if (reply.get(1) instanceof Long millis && millis >= 0) {

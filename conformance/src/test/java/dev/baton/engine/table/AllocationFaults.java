@@ -11,12 +11,14 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Loads Baton anew, with a chance of an OutOfMemoryError wherever the table's classes allocate, or
- * call a collection or a buffer that may.
+ * Loads Baton anew, with a chance of an OutOfMemoryError wherever the classes under the monitor
+ * allocate, or call a collection or a buffer that may.
  */
 public final class AllocationFaults extends ClassLoader {
   private static final String MAY_ALLOCATE =
       "java/(nio/.*|lang/(String|Long|Integer|Iterable)|util/(?!Objects|function|concurrent/(atomic|TimeUnit)).*)";
+
+  private static final String INSTRUMENTED = ".*engine\\.(state|store|table|command)\\..*";
 
   /** Each loader has its own copy of this class, and so of this field. */
   static BooleanSupplier strikes = () -> false;
@@ -44,7 +46,7 @@ public final class AllocationFaults extends ClassLoader {
     try (InputStream in = getResourceAsStream(file)) {
       byte[] code = in.readAllBytes();
       boolean isTest = getResource(file).getPath().contains("test-classes");
-      code = !isTest && name.startsWith(Table.class.getPackageName()) ? instrument(code) : code;
+      code = !isTest && name.matches(INSTRUMENTED) ? instrument(code) : code;
       return defineClass(name, code, 0, code.length);
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);

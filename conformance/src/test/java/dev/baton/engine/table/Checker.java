@@ -2,6 +2,7 @@ package dev.baton.engine.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.engine.state.Hold;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,13 +38,13 @@ final class Checker {
         }
         continue;
       }
-      ByteBuffer field = ByteBuffer.wrap(hold.demand.field);
-      if (weights.merge(field, (long) hold.demand.weight, Long::sum) > hold.demand.capacity) {
-        throw new AssertionError("two holders of " + hold.demand);
+      ByteBuffer field = ByteBuffer.wrap(hold.spec.key());
+      if (weights.merge(field, (long) hold.spec.weight(), Long::sum) > hold.spec.capacity()) {
+        throw new AssertionError("two holders of " + hold.spec);
       } else if (seenEnded.contains(hold)) {
-        throw new AssertionError("a hold of " + hold.demand + " came back");
+        throw new AssertionError("a hold of " + hold.spec + " came back");
       }
-      if (seenHeld.add(hold) && hold.demand.weight == hold.demand.capacity) {
+      if (seenHeld.add(hold) && hold.spec.weight() == hold.spec.capacity()) {
         checkToken(List.of(field, caller.table), hold);
         if (!mayHaveLostTime) {
           checkToken(List.of(field), hold);

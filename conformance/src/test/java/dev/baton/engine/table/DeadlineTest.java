@@ -3,11 +3,12 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.Backlog;
-import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Beat;
-import dev.baton.engine.lane.Call;
-import dev.baton.engine.lane.Route.Effort;
+import dev.baton.engine.connection.ScriptCall;
+import dev.baton.engine.runtime.SendMode;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.state.Hold;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.topology.Heartbeat;
 import dev.baton.redis.Address;
 import dev.baton.testkit.RedisServer;
 import java.io.IOException;
@@ -26,10 +27,10 @@ class DeadlineTest implements Hold.Listener {
   private final RedisServer server = RedisServer.start();
   private final Jedis jedis = new Jedis("127.0.0.1", server.port());
   private final SteppedRedis.Server redis;
-  private final Table holder;
-  private final Table rival;
+  private final SteppedClient holder;
+  private final SteppedClient rival;
   private long now;
-  private long reign;
+  private long configEpoch;
   private boolean deposed;
 
   DeadlineTest() throws IOException {
@@ -57,7 +58,7 @@ class DeadlineTest implements Hold.Listener {
   }
 
   @Test
-  void trustCountsFromWhenTheHeartbeatWasSent() {
+  void validityCountsFromWhenTheHeartbeatWasSent() {
     Hold held = ask(holder, 0);
     Runnable reply = heartbeatWithSlowReply();
     now += LEASE / 2;
@@ -89,7 +90,7 @@ class DeadlineTest implements Hold.Listener {
     Hold held = ask(holder, 0);
     redis.flush();
     now += LEASE / 2;
-    holder.tick(true, false);
+    holder.tick();
     exchange(holder.exchange.next()).run(); // Redis does not know the identity.
     exchange(holder.exchange.next()).run(); // The join; the claim never leaves.
     witness(holder);
@@ -100,7 +101,7 @@ class DeadlineTest implements Hold.Listener {
   @Test
   void tokensRiseAfterAFlushEvenIfTheClockOfRedisWentBack() {
     Hold before = ask(holder, 0);
-    holder.release(before, Effort.POST);
+    holder.locks.release(before, SendMode.QUEUE);
     redis.flush();
     redis.clockAheadNanos = -10 * LEASE;
     Hold after = ask(holder, 0);
@@ -110,7 +111,7 @@ class DeadlineTest implements Hold.Listener {
 
   @Test
   void recoveryLastsTheLongestLeaseThatAnyClientRemembers() {
-    Table hasty = join("hasty", LEASE / 10);
+    SteppedClient hasty = join("hasty", LEASE / 10);
     Hold held = ask(holder, 0);
     redis.flush();
     Hold next = ask(hasty, 0);
@@ -120,9 +121,9 @@ class DeadlineTest implements Hold.Listener {
 
   @Test
   void aPrimaryThatSentinelElectsAgainRecovers() {
-    Table witnessed = join("witnessed", LEASE);
+    SteppedClient witnessed = join("witnessed", LEASE);
     runUntil(() -> witnessed.nanosUntilReady() == 0, witnessed);
-    reign += 2;
+    configEpoch += 2;
     runUntil(() -> witnessed.nanosUntilReady() > LEASE * 9 / 10, witnessed);
   }
 
@@ -137,7 +138,7 @@ class DeadlineTest implements Hold.Listener {
 
   @Test
   void aDeposedPrimaryExpiresNobodyWhoHasMovedOn() {
-    Table left = join("left behind", LEASE);
+    SteppedClient left = join("left behind", LEASE);
     ask(holder, 0);
     Hold next = ask(left, 0);
     long moved = now;
@@ -158,7 +159,7 @@ class DeadlineTest implements Hold.Listener {
     assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
     now += LEASE * 3 / 10;
     redis.clockAheadNanos = -LEASE * 3 / 10 + STEP;
-    Table taker = newcomer ? join("newcomer", LEASE) : holder;
+    SteppedClient taker = newcomer ? join("newcomer", LEASE) : holder;
     Hold held = ask(taker, 0);
     long renewed = now;
     redis.clockAheadNanos = 0;
@@ -173,7 +174,7 @@ class DeadlineTest implements Hold.Listener {
   void aHolderThatHasMissedAStepForwardDoesNotVouchForTheClock(long tenths) {
     long step = LEASE * tenths / 10;
     now += LEASE / 3 + 1;
-    holder.tick(true, false);
+    holder.tick();
     talk(holder);
     redis.clockAheadNanos = step;
     assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
@@ -205,7 +206,7 @@ class DeadlineTest implements Hold.Listener {
     ask(holder, 0);
     now += 100 * LEASE;
     long joined = now;
-    Table newcomer = join("newcomer", LEASE);
+    SteppedClient newcomer = join("newcomer", LEASE);
     Hold next = ask(newcomer, 0);
     assertThat(runUntil(() -> newcomer.isHeld(next), newcomer) - joined)
         .isBetween(LEASE * 98 / 100, LEASE);
@@ -221,27 +222,29 @@ class DeadlineTest implements Hold.Listener {
     assertThat(entered - start).isBetween(LEASE * 26 / 10, LEASE * 27 / 10);
   }
 
-  private Table join(String name, long leaseNanos) {
-    Terms terms = new Terms("test", new Who(name, "", "", 0), name, new Timing(leaseNanos), false);
-    Table table = new Table(terms, 0, 1, new Backlog(), () -> now, effort -> {}, () -> {});
+  private SteppedClient join(String name, long leaseNanos) {
+    ClientConfig config =
+        new ClientConfig(
+            "test", new ClientIdentity(name, "", "", 0), name, new Timing(leaseNanos), false);
+    SteppedClient table = new SteppedClient(config, 0, 1, () -> now);
     talk(table);
     return table;
   }
 
-  private Hold ask(Table table, long maxHoldNanos) {
+  private Hold ask(SteppedClient table, long maxHoldNanos) {
     return ask(table, "sku", maxHoldNanos);
   }
 
-  private Hold ask(Table table, String name, long maxHoldNanos) {
-    Hold hold = new Hold(Demand.exclusive(name, false, maxHoldNanos), this);
-    table.ask(hold, false, Effort.POST);
+  private Hold ask(SteppedClient table, String name, long maxHoldNanos) {
+    Hold hold = new Hold(LockSpec.exclusive(name, false, maxHoldNanos), null, this);
+    table.locks.ask(hold, false, SendMode.QUEUE);
     talk(table);
     return hold;
   }
 
   private Runnable heartbeatWithSlowReply() {
     now += LEASE / 3 + 1;
-    holder.tick(true, false);
+    holder.tick();
     Runnable reply = exchange(holder.exchange.next());
     return () -> {
       reply.run();
@@ -250,32 +253,32 @@ class DeadlineTest implements Hold.Listener {
   }
 
   /** Runs the call now, and returns the arrival of its reply. */
-  private Runnable exchange(Call call) {
-    byte[] reply = redis.run(call, now, (inbox, message) -> {});
+  private Runnable exchange(ScriptCall call) {
+    byte[] reply = redis.run(call, now, (channel, message) -> {});
     return () -> call.answered(reply, Address.UNDISCLOSED);
   }
 
-  private void talk(Table table) {
-    for (Call call; (call = table.exchange.next()) != null; ) {
+  private void talk(SteppedClient table) {
+    for (ScriptCall call; (call = table.exchange.next()) != null; ) {
       exchange(call).run();
       witness(table);
     }
   }
 
-  private void witness(Table table) {
-    Beat beat = table.exchange.takeBeat();
-    if (beat != null && !deposed) {
-      beat.confirm(reign);
+  private void witness(SteppedClient table) {
+    Heartbeat heartbeat = table.exchange.takeHeartbeat();
+    if (heartbeat != null && !deposed) {
+      heartbeat.confirm().accept(configEpoch);
     }
   }
 
   /** Lets time pass, with only these clients in touch with Redis. */
-  private long runUntil(BooleanSupplier done, Table... connected) {
+  private long runUntil(BooleanSupplier done, SteppedClient... connected) {
     for (long start = now; !done.getAsBoolean(); ) {
       assertThat(now - start).as("time waited").isLessThan(3 * LEASE);
       now += STEP;
-      for (Table table : connected) {
-        table.tick(true, false);
+      for (SteppedClient table : connected) {
+        table.tick();
         talk(table);
       }
     }

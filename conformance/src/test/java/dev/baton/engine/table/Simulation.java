@@ -3,14 +3,16 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.Backlog;
-import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Beat;
-import dev.baton.engine.lane.Call;
-import dev.baton.engine.lane.Route.Effort;
-import dev.baton.engine.table.Demand.Kind;
-import dev.baton.engine.table.Hold.State;
+import dev.baton.engine.connection.ScriptCall;
+import dev.baton.engine.runtime.SendMode;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.state.Hold;
+import dev.baton.engine.state.Hold.State;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.LockSpec.Kind;
+import dev.baton.engine.store.Refusal;
 import dev.baton.engine.table.SteppedRedis.Server;
+import dev.baton.engine.topology.Heartbeat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -40,25 +42,22 @@ public final class Simulation {
 
   /** One process. */
   private final class Client {
-    final Terms terms;
-    final List<Table> tables = new ArrayList<>();
+    final ClientConfig config;
+    final List<SteppedClient> tables = new ArrayList<>();
     Server server = primary;
     long frozenUntil;
 
     Client() {
       String name = "client" + ++started;
-      terms =
-          new Terms(SteppedRedis.NAMESPACE, new Who(name, "", "", 0), name, TIMING, skipRecovery);
+      config =
+          new ClientConfig(
+              SteppedRedis.NAMESPACE,
+              new ClientIdentity(name, "", "", 0),
+              name,
+              TIMING,
+              skipRecovery);
       for (int shard = 0; shard < SteppedRedis.SHARDS; shard++) {
-        tables.add(
-            new Table(
-                terms,
-                shard,
-                SteppedRedis.SHARDS,
-                new Backlog(),
-                () -> now,
-                effort -> AllocationFaults.allocate(),
-                AllocationFaults::allocate));
+        tables.add(new SteppedClient(config, shard, SteppedRedis.SHARDS, () -> now));
       }
     }
 
@@ -94,7 +93,7 @@ public final class Simulation {
   /** One call of one thread. */
   final class Caller implements Hold.Listener {
     final Client client = pick(clients);
-    final Table table;
+    final SteppedClient table;
     final Hold hold;
     boolean woken;
     boolean told;
@@ -103,7 +102,7 @@ public final class Simulation {
     private Caller() {
       int shard = random.nextInt(SteppedRedis.SHARDS);
       table = client.tables.get(shard);
-      hold = new Hold(demand("name in " + shard), this);
+      hold = new Hold(spec("name in " + shard), null, this);
     }
 
     @Override
@@ -131,7 +130,7 @@ public final class Simulation {
     /** A caller that meets an error walks away. */
     private void act(Runnable code) {
       if (!gone && now >= client.frozenUntil && !client.run(code)) {
-        table.discard(hold);
+        table.locks.discard(hold);
         gone = true;
       }
     }
@@ -145,7 +144,7 @@ public final class Simulation {
   private final Checker checker = new Checker();
   private final List<Client> clients = new ArrayList<>();
   private final List<Caller> callers = new ArrayList<>();
-  private final List<Errand> errands = new ArrayList<>();
+  private final List<TableCommand> commands = new ArrayList<>();
   private final List<Runnable> repeats = new ArrayList<>();
 
   /** Requests, replies, messages, votes and callbacks that are on their way. */
@@ -203,9 +202,9 @@ public final class Simulation {
         .allMatch(caller -> caller.woken || caller.told)
         .allMatch(caller -> caller.told == (caller.hold.state() == State.LOST))
         .noneMatch(caller -> Set.of(State.WAITING, State.CLOSING).contains(caller.hold.state()));
-    assertThat(errands).as("errands").allMatch(Errand::isDone);
+    assertThat(commands).as("commands").allMatch(command -> command.answer.isDone());
     assertThat(primary.entries()).as("entries left in Redis").isEmpty();
-    assertThat(clients).allMatch(client -> client.tables.stream().allMatch(Table::isEmpty));
+    assertThat(clients).allMatch(client -> client.tables.stream().allMatch(SteppedClient::isEmpty));
     return checker.holds();
   }
 
@@ -262,19 +261,20 @@ public final class Simulation {
   /** Kills a process and starts another. */
   private void replace(Client dead) {
     callers.removeIf(caller -> caller.client == dead);
-    errands.clear();
+    commands.clear();
     clients.set(clients.indexOf(dead), new Client());
   }
 
-  private Demand demand(String name) {
+  private LockSpec spec(String name) {
     Kind kind = pick(kinds);
     long maxHoldNanos = random.nextInt(6) > 0 ? 0 : pick(List.of(LEASE / 20, LEASE * 3 / 2));
     return switch (kind) {
-      case EXCLUSIVE -> Demand.exclusive(name, random.nextInt(3) == 0, maxHoldNanos);
-      case READ, WRITE -> Demand.of(random.nextInt(4) == 0 ? Kind.WRITE : Kind.READ, name);
-      case PERMITS -> Demand.permits(name, 4, 1 + random.nextInt(2));
-      case WORKER -> Demand.worker(name, 0);
-      default -> Demand.of(kind, name);
+      case EXCLUSIVE -> LockSpec.exclusive(name, random.nextInt(3) == 0, maxHoldNanos);
+      case READ, WRITE ->
+          LockSpec.of(random.nextInt(4) == 0 ? Kind.WRITE : Kind.READ, name, maxHoldNanos);
+      case PERMITS -> LockSpec.permits(name, 4, 1 + random.nextInt(2), maxHoldNanos);
+      case WORKER -> LockSpec.worker(name, 0);
+      default -> LockSpec.of(kind, name, 0);
     };
   }
 
@@ -282,47 +282,47 @@ public final class Simulation {
     Caller caller = new Caller();
     if (now >= caller.client.frozenUntil) {
       callers.add(caller);
-      boolean once = random.nextInt(5) == 0;
-      caller.act(() -> caller.table.ask(caller.hold, once, Effort.POST));
+      boolean tryOnly = random.nextInt(5) == 0;
+      caller.act(() -> caller.table.locks.ask(caller.hold, tryOnly, SendMode.QUEUE));
     }
   }
 
   private void release(Caller caller) {
     if (caller.hold.state() == State.HELD) {
       check();
-      caller.act(() -> caller.table.release(caller.hold, Effort.POST));
+      caller.act(() -> caller.table.locks.release(caller.hold, SendMode.QUEUE));
     }
   }
 
   private void giveUp(Caller caller) {
     caller.act(
         random.nextBoolean()
-            ? () -> caller.table.askLast(caller.hold)
-            : () -> caller.table.refuse(caller.hold, new Refusal.Withdrawn()));
+            ? () -> caller.table.locks.askLast(caller.hold)
+            : () -> caller.table.locks.refuse(caller.hold, new Refusal.Withdrawn()));
   }
 
   private void takeBlock(Client client) {
     byte[] details = ByteBuffer.allocate(16).putDouble(4096).putDouble(1).array();
-    Errand errand = new Errand('S', new byte[] {'q'}, details);
-    if (client.run(() -> client.tables.get(0).send(errand, Effort.POST))) {
-      errands.add(errand);
+    TableCommand command = new TableCommand('S', new byte[] {'q'}, details);
+    if (client.run(() -> client.tables.get(0).send(command, SendMode.QUEUE))) {
+      commands.add(command);
     }
   }
 
   private void send(Client client) {
-    for (Table table : client.tables) {
-      Call[] taken = new Call[1];
+    for (SteppedClient table : client.tables) {
+      ScriptCall[] taken = new ScriptCall[1];
       if (client.run(() -> taken[0] = table.exchange.next()) && taken[0] != null) {
         carry(client, client.server, taken[0]);
       }
-      Beat beat = now < client.frozenUntil ? null : table.exchange.takeBeat();
-      if (beat != null && !isLost()) {
-        underWay.add(() -> examine(client, beat));
+      Heartbeat heartbeat = now < client.frozenUntil ? null : table.exchange.takeHeartbeat();
+      if (heartbeat != null && !isLost()) {
+        underWay.add(() -> examine(client, heartbeat));
       }
     }
   }
 
-  private void carry(Client client, Server server, Call call) {
+  private void carry(Client client, Server server, ScriptCall call) {
     repeats.add(() -> execute(server, call));
     underWay.add(
         () -> {
@@ -333,15 +333,15 @@ public final class Simulation {
   }
 
   /** The witness. A client on a deposed primary may or may not find its successor. */
-  private void examine(Client client, Beat beat) {
-    if (beat.node().equals(primary.address)) {
-      client.receive(() -> beat.confirm(Beat.NO_REIGN));
+  private void examine(Client client, Heartbeat heartbeat) {
+    if (heartbeat.node().equals(primary.address)) {
+      client.receive(() -> heartbeat.confirm().accept(Heartbeat.NO_EPOCH));
     } else if (!faulty || random.nextInt(4) == 0) {
       client.server = primary;
     }
   }
 
-  private byte[] execute(Server server, Call call) {
+  private byte[] execute(Server server, ScriptCall call) {
     now += 10_000;
     return server.run(
         call,
@@ -349,7 +349,7 @@ public final class Simulation {
         (channel, message) -> {
           for (Client client : clients) {
             // One subscription serves all shards, and does not say which channel a message had.
-            if ((channel.startsWith(client.terms.inbox() + ":") || channel.endsWith(":all"))
+            if ((channel.startsWith(client.config.channels() + ":") || channel.endsWith(":all"))
                 && random.nextInt(3) > 0) {
               client.receive(() -> client.tables.forEach(table -> table.published(message)));
             }
@@ -368,7 +368,7 @@ public final class Simulation {
     held.clear();
     for (Client client : clients) {
       if (!isLost()) {
-        client.tables.forEach(table -> client.run(() -> table.tick(true, false)));
+        client.tables.forEach(table -> client.run(() -> table.tick()));
       }
     }
   }
@@ -395,13 +395,14 @@ public final class Simulation {
 
   private void check() {
     checker.check(callers);
-    errands.removeIf(
-        errand -> {
-          Errand.Answer answer = errand.answer.getNow(null);
-          if (answer != null && answer.failure() == null) {
-            checker.issued((long) answer.data().getDouble(), (long) answer.data().getDouble());
+    commands.removeIf(
+        command -> {
+          boolean done = command.answer.isDone();
+          if (done && !command.answer.isCompletedExceptionally()) {
+            ByteBuffer block = command.answer.join();
+            checker.issued((long) block.getDouble(), (long) block.getDouble());
           }
-          return answer != null;
+          return done;
         });
   }
 

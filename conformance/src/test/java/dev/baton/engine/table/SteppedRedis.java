@@ -2,8 +2,8 @@ package dev.baton.engine.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.engine.lane.Call;
-import dev.baton.engine.lane.Slots;
+import dev.baton.engine.connection.ScriptCall;
+import dev.baton.engine.topology.Slots;
 import dev.baton.redis.Address;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,7 +75,7 @@ final class SteppedRedis {
     boolean hasReplica;
     long clockAheadNanos;
 
-    byte[] run(Call call, long nowNanos, BiConsumer<String, byte[]> publish) {
+    byte[] run(ScriptCall call, long nowNanos, BiConsumer<String, byte[]> publish) {
       List<byte[]> words = new ArrayList<>(call.words());
       words.set(0, (address + new String(words.get(0), UTF_8)).getBytes(UTF_8));
       words.add((importing ? ">0:" : "0:").getBytes(UTF_8));

@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
-import dev.baton.engine.lane.Keyspace;
-import dev.baton.engine.lane.Router;
-import dev.baton.engine.lane.Script;
-import dev.baton.engine.lock.Locks;
-import dev.baton.text.Words;
+import dev.baton.engine.command.Keyspace;
+import dev.baton.engine.connection.Script;
+import dev.baton.engine.lock.StoreLocks;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.topology.Router;
+import dev.baton.internal.Messages;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 /** The caches of one Baton, and what they share. */
@@ -22,26 +24,30 @@ public final class Caches {
   private final Keyspace keyspace;
   private final Keyspace plain;
   private final Loads loads;
+  private final Scheduler scheduler;
 
   /** Shared by name, since an application may describe its cache anew for every call. */
-  private final List<Habit> habitsByHash = Stream.generate(Habit::new).limit(256).toList();
+  private final List<ReadStats> statsByHash = Stream.generate(ReadStats::new).limit(256).toList();
 
-  public Caches(Router router, String namespace, int shards, Locks locks) {
+  public Caches(Router router, String namespace, IntSupplier shards, StoreLocks locks) {
+    this.scheduler = router.scheduler;
     this.keyspace = new Keyspace(router, namespace, shards, 'c', SCRIPT);
     this.plain = new Keyspace(router, namespace, shards, 'c', null);
-    this.loads = new Loads(locks);
+    this.loads = new Loads(locks, scheduler);
   }
 
   public <V> Cache<V> cache(String name, Codec<V> codec, Duration ttl) {
-    Keyspace.Family keys = keyspace.family("cache name", name);
+    Keyspace.Group keys = keyspace.group("cache name", name);
     requireNonNull(codec, "codec must not be null");
     if (requireNonNull(ttl, "ttl must not be null").compareTo(SHORTEST_TTL) < 0
         || ttl.compareTo(LONGEST_TTL) > 0) {
       throw new IllegalArgumentException(
-          "ttl must be from 1 ms to 366 days, but was " + Words.duration(ttl));
+          "ttl must be from 1 ms to 366 days, but was " + Messages.duration(ttl));
     }
-    Habit habit = habitsByHash.get(Math.floorMod(name.hashCode(), habitsByHash.size()));
+    ReadStats stats = statsByHash.get(Math.floorMod(name.hashCode(), statsByHash.size()));
     return new TypedCache<>(
-        new Entries(keys, plain.family("cache name", name), habit, name, ttl), loads, codec);
+        new Entries(keys, plain.group("cache name", name), stats, name, ttl, scheduler),
+        loads,
+        codec);
   }
 }

@@ -2,14 +2,13 @@ package dev.baton.engine.cache;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
-import dev.baton.engine.Futures;
-import dev.baton.engine.Threads;
-import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Courier;
-import dev.baton.engine.lane.Keyspace;
-import dev.baton.engine.lane.Parcel;
-import dev.baton.engine.lane.Route.Effort;
-import dev.baton.text.Words;
+import dev.baton.engine.command.KeyBatcher;
+import dev.baton.engine.command.KeyCommand;
+import dev.baton.engine.command.Keyspace;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.SendMode;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.internal.Messages;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -53,37 +52,45 @@ final class Entries {
 
   final String name;
 
-  private final Keyspace.Family keys;
-  private final Keyspace.Family plainKeys;
-  private final Habit habit;
+  private final Keyspace.Group keys;
+  private final Keyspace.Group plainKeys;
+  private final ReadStats stats;
+  private final Scheduler scheduler;
   private final Duration ttl;
   private final String what;
 
-  Entries(Keyspace.Family keys, Keyspace.Family plainKeys, Habit habit, String name, Duration ttl) {
+  Entries(
+      Keyspace.Group keys,
+      Keyspace.Group plainKeys,
+      ReadStats stats,
+      String name,
+      Duration ttl,
+      Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.keys = keys;
     this.plainKeys = plainKeys;
-    this.habit = habit;
+    this.stats = stats;
     this.name = name;
     this.ttl = ttl;
-    this.what = "no answer from cache " + Words.quoted(name);
+    this.what = "no answer from cache " + Messages.quoted(name);
   }
 
   byte @Nullable [] get(String key) {
     boolean plainly =
-        habit.findsLargeValues() || (habit.seldomMisses() && !plainKeys.courier(key).isCrowded());
+        stats.findsLargeValues() || (stats.seldomMisses() && !plainKeys.batcher(key).isBusy());
     byte[] value = plainly ? getPlainly(key) : null;
     if (value == null) {
       Answer answer = run(new Request(key, 'g', ttl, NONE, NONE));
       value = answer.isHit() ? answer.data : null;
     }
-    habit.found(value);
+    stats.found(value);
     return value;
   }
 
   private byte @Nullable [] getPlainly(String key) {
-    Parcel parcel = new Parcel(plainKeys.key(key), NONE, true);
-    parcel.expectedBytes = habit.largestBytes();
-    byte[] stored = plainKeys.courier(key).run(parcel, Timing.PATIENCE_NANOS, what).array();
+    KeyCommand command = new KeyCommand(plainKeys.key(key), NONE, true, scheduler.now());
+    command.expectedBytes = stats.largestBytes();
+    byte[] stored = plainKeys.batcher(key).run(command, Timing.GRACE_NANOS, what).array();
     return stored.length > 0 && stored[0] == VALUE
         ? Arrays.copyOfRange(stored, 1, stored.length)
         : null;
@@ -106,7 +113,7 @@ final class Entries {
     values.forEach((key, value) -> puts.add(new Request(key, 'p', ttl, NONE, value)));
     if (!runAll(puts).values().stream().allMatch(Answer::isDone)) {
       throw new RedisUnavailableException(
-          "could not put into cache " + Words.quoted(name) + ": Redis is out of memory");
+          "could not put into cache " + Messages.quoted(name) + ": Redis is out of memory");
     }
   }
 
@@ -133,16 +140,16 @@ final class Entries {
   void abandon(String key, byte[] marker) {
     Request request = new Request(key, 'a', ttl, marker, NONE);
     try {
-      request.courier.send(request.parcel(), Effort.WRITE);
+      request.batcher.send(request.command(), SendMode.WRITE);
     } catch (BatonException | IllegalStateException e) {
-      Threads.LOG.log(Level.DEBUG, "A failed load's marker is left to expire", e);
+      scheduler.log(Level.DEBUG, "A failed load's marker is left to expire", e);
     }
   }
 
   private Answer run(Request request) {
     Answer answer;
     do {
-      answer = new Answer(request.courier.run(request.parcel(), Timing.PATIENCE_NANOS, what));
+      answer = new Answer(request.batcher.run(request.command(), Timing.GRACE_NANOS, what));
     } while (answer.isPutOff());
     return answer;
   }
@@ -161,39 +168,39 @@ final class Entries {
 
   /** Adds the answers that Redis has not put off. It waits for as long as answers keep coming. */
   private void runTogether(List<Request> requests, Map<String, Answer> answers) {
-    List<Parcel> parcels = requests.stream().map(Request::parcel).toList();
+    List<KeyCommand> commands = requests.stream().map(Request::command).toList();
     try {
-      for (int i = 0; i < parcels.size(); i++) {
-        requests.get(i).courier.send(parcels.get(i), Effort.POST);
+      for (int i = 0; i < commands.size(); i++) {
+        requests.get(i).batcher.send(commands.get(i), SendMode.QUEUE);
       }
-      for (int i = 0; i < parcels.size(); i++) {
+      for (int i = 0; i < commands.size(); i++) {
         Request request = requests.get(i);
-        Parcel parcel = parcels.get(i);
-        if (!Futures.endsBy(parcel.answer, System.nanoTime() + Timing.PATIENCE_NANOS)) {
-          request.courier.giveUp(parcel);
+        KeyCommand command = commands.get(i);
+        if (!scheduler.await(command.answer, scheduler.now() + Timing.GRACE_NANOS)) {
+          request.batcher.giveUp(command);
         }
-        Answer answer = new Answer(request.courier.result(parcel, what));
+        Answer answer = new Answer(command.result(request.batcher.route, what));
         if (!answer.isPutOff()) {
           answers.put(request.key, answer);
         }
       }
     } finally {
       // A call that has thrown must not go on writing.
-      parcels.forEach(parcel -> parcel.answer.cancel(false));
+      commands.forEach(command -> command.answer.cancel(false));
     }
   }
 
   /** One operation on a key that has been checked. */
   private final class Request {
     final String key;
-    final Courier courier;
+    final KeyBatcher batcher;
     private final byte[] redisKey;
     private final byte[] operation;
 
     Request(String key, char verb, Duration life, byte[] marker, byte[] data) {
       this.key = key;
       this.redisKey = keys.key(key);
-      this.courier = keys.courier(key);
+      this.batcher = keys.batcher(key);
       this.operation =
           ByteBuffer.allocate(9 + marker.length + data.length)
               .put((byte) verb)
@@ -203,9 +210,9 @@ final class Entries {
               .array();
     }
 
-    Parcel parcel() {
+    KeyCommand command() {
       // A put that ran twice could undo an evict in between.
-      return new Parcel(redisKey, operation, operation[0] != 'p');
+      return new KeyCommand(redisKey, operation, operation[0] != 'p', scheduler.now());
     }
   }
 }

@@ -5,11 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.LockTimeoutException;
 import dev.baton.cache.Cache.Loader;
-import dev.baton.engine.Inputs;
-import dev.baton.engine.lock.Locks;
-import dev.baton.engine.table.Demand;
+import dev.baton.engine.lock.StoreLocks;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
 import dev.baton.lock.Lease;
-import dev.baton.text.Words;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -38,10 +39,12 @@ final class Loads {
     long currentAtNanos;
   }
 
-  private final Locks locks;
+  private final StoreLocks locks;
+  private final Ticker ticker;
   private final Map<String, Flight> flights = new ConcurrentHashMap<>();
 
-  Loads(Locks locks) {
+  Loads(StoreLocks locks, Ticker ticker) {
+    this.ticker = ticker;
     this.locks = locks;
   }
 
@@ -49,14 +52,14 @@ final class Loads {
   <X extends Exception> byte[] get(
       Entries entries, String key, long waitNanos, Loader<byte[], X> loader)
       throws X, InterruptedException {
-    long startNanos = System.nanoTime();
+    long startNanos = ticker.now();
     while (true) {
       byte[] cached = entries.get(key);
       if (cached != null) {
         return cached;
       }
       String name = lockName(entries.name, key);
-      long leftNanos = Math.max(0, waitNanos - (System.nanoTime() - startNanos));
+      long leftNanos = Math.max(0, waitNanos - (ticker.now() - startNanos));
       Flight mine = new Flight();
       Flight other = flights.putIfAbsent(name, mine);
       if (other == null) {
@@ -83,9 +86,9 @@ final class Loads {
       Loader<byte[], X> loader)
       throws X, InterruptedException {
     Lease lease =
-        locks.of(Demand.of(Demand.Kind.LOADER, name)).acquire(Duration.ofNanos(waitNanos));
+        locks.of(LockSpec.of(LockSpec.Kind.LOADER, name, 0)).acquire(Duration.ofNanos(waitNanos));
     try {
-      flight.currentAtNanos = System.nanoTime();
+      flight.currentAtNanos = ticker.now();
       Entries.Answer found = entries.begin(key, lease.token());
       byte[] value = found.isHit() ? found.data : load(flight, entries, key, found.data, loader);
       flight.value = value;
@@ -95,7 +98,7 @@ final class Loads {
     }
   }
 
-  private static <X extends Exception> byte[] load(
+  private <X extends Exception> byte[] load(
       Flight flight, Entries entries, String key, byte[] marker, Loader<byte[], X> loader)
       throws X {
     byte[] value = null;
@@ -106,7 +109,7 @@ final class Loads {
         entries.abandon(key, marker);
       }
     }
-    long loadedNanos = System.nanoTime();
+    long loadedNanos = ticker.now();
     if (entries.store(key, marker, value)) {
       flight.currentAtNanos = loadedNanos;
     }
@@ -117,16 +120,16 @@ final class Loads {
       throws InterruptedException {
     if (flight.leader.equals(Thread.currentThread())) {
       throw new IllegalStateException(
-          "the loader of cache entry " + Words.quoted(name) + " asked for that same entry");
+          "the loader of cache entry " + Messages.quoted(name) + " asked for that same entry");
     }
     if (!flight.ended.await(leftNanos, NANOSECONDS)) {
       throw new LockTimeoutException(
           "waited "
-              + Words.nanos(waitNanos)
+              + Messages.nanos(waitNanos)
               + " for cache entry "
-              + Words.quoted(name)
+              + Messages.quoted(name)
               + "; thread "
-              + Words.quoted(flight.leader.getName())
+              + Messages.quoted(flight.leader.getName())
               + " of this process is still getting it");
     }
   }
@@ -135,7 +138,7 @@ final class Loads {
   private static String lockName(String cache, String key) {
     String name = cache.getBytes(UTF_8).length + ":" + cache + ":" + key;
     byte[] bytes = name.getBytes(UTF_8);
-    if (bytes.length <= Inputs.LONGEST_NAME_BYTES) {
+    if (bytes.length <= Inputs.MAX_NAME_BYTES) {
       return name;
     }
     try {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
-import dev.baton.engine.Inputs;
-import dev.baton.text.Words;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -17,9 +17,9 @@ import java.util.Set;
 
 /** Checks what users pass in, and applies their codec. */
 final class TypedCache<V> implements Cache<V> {
-  private static final int MOST_KEYS = 10_000;
-  private static final int MOST_VALUE_BYTES = 1 << 20;
-  private static final int MOST_BULK_BYTES = 16 << 20;
+  private static final int MAX_KEYS = 10_000;
+  private static final int MAX_VALUE_BYTES = 1 << 20;
+  private static final int MAX_BULK_BYTES = 16 << 20;
 
   private final Entries entries;
   private final Loads loads;
@@ -45,7 +45,11 @@ final class TypedCache<V> implements Cache<V> {
             encode(
                 requireNonNull(
                     loader.load(missing),
-                    () -> "the loader returned null for " + Words.quoted(missing) + " in " + this));
+                    () ->
+                        "the loader returned null for "
+                            + Messages.quoted(missing)
+                            + " in "
+                            + this));
     return decode(loads.get(entries, key, Inputs.nanos("wait", wait), encoding));
   }
 
@@ -76,7 +80,7 @@ final class TypedCache<V> implements Cache<V> {
     for (Map.Entry<String, ? extends V> entry : values.entrySet()) {
       byte[] bytes = encode(entry.getValue());
       total += bytes.length;
-      if (total > MOST_BULK_BYTES) {
+      if (total > MAX_BULK_BYTES) {
         throw new IllegalArgumentException(
             "the values of one putAll must be at most 16 MiB together; split the call");
       }
@@ -101,12 +105,12 @@ final class TypedCache<V> implements Cache<V> {
   }
 
   private static void checkCount(int keys) {
-    Inputs.within("the number of keys", keys, 0, MOST_KEYS);
+    Inputs.within("the number of keys", keys, 0, MAX_KEYS);
   }
 
   private byte[] encode(V value) {
     byte[] bytes = codec.encode(requireNonNull(value, "value must not be null"));
-    if (requireNonNull(bytes, "the codec encoded a value as null").length > MOST_VALUE_BYTES) {
+    if (requireNonNull(bytes, "the codec encoded a value as null").length > MAX_VALUE_BYTES) {
       throw new IllegalArgumentException(
           "a value in " + this + " must be at most 1 MiB, but was " + bytes.length + " bytes");
     }
@@ -119,6 +123,6 @@ final class TypedCache<V> implements Cache<V> {
 
   @Override
   public String toString() {
-    return "cache " + Words.quoted(entries.name);
+    return "cache " + Messages.quoted(entries.name);
   }
 }

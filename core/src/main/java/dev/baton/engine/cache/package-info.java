@@ -1,4 +1,4 @@
-/** Cached values on the lane, and their loaders under the table's locks. */
+/** Cached values, and the locks that their loaders take. */
 @NullMarked
 package dev.baton.engine.cache;
 

@@ -1,5 +1,6 @@
 package dev.baton.engine.id;
 
+import dev.baton.engine.table.TableCommand;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Consecutive IDs that Redis has given to this process alone. */
@@ -9,8 +10,8 @@ final class Block {
   final long first;
   final long size;
 
-  /** The stretch of trust in which it was given. */
-  final long term;
+  /** The command that got it. */
+  final TableCommand order;
 
   final long bornNanos;
 
@@ -23,10 +24,10 @@ final class Block {
   /** Whether it has already led to an order for the next. */
   volatile boolean reordered;
 
-  Block(long first, long size, long term, long bornNanos) {
+  Block(long first, long size, TableCommand order, long bornNanos) {
     this.first = first;
     this.size = size;
-    this.term = term;
+    this.order = order;
     this.bornNanos = bornNanos;
   }
 

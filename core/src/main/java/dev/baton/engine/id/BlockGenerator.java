@@ -2,8 +2,8 @@ package dev.baton.engine.id;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.baton.engine.table.Errand;
-import dev.baton.engine.table.Shard;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.table.TableCommand;
 import dev.baton.id.IdGenerator;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
@@ -24,35 +24,41 @@ final class BlockGenerator implements IdGenerator {
   /** How long a caller with a stale block waits for a fresh one. */
   private static final long REFRESH_NANOS = MILLISECONDS.toNanos(100);
 
-  private final Shard shard;
-  private final Supply supply;
+  private final Ticker ticker;
+  private final BlockSource source;
   private final long smallest;
   private final long largest;
   private final LongConsumer onBlock;
-  private volatile Block current = new Block(0, 0, 0, System.nanoTime());
+  private volatile Block current;
 
   private final ReentrantLock replacing = new ReentrantLock();
-  private @Nullable Errand order;
+  private @Nullable TableCommand order;
   private long orderSize;
 
   /** Blocks of a fixed size are not ordered ahead. */
-  BlockGenerator(Shard shard, Supply supply, long smallest, long largest, LongConsumer onBlock) {
+  BlockGenerator(
+      Ticker ticker, BlockSource source, long smallest, long largest, LongConsumer onBlock) {
     this.onBlock = onBlock;
-    this.shard = shard;
-    this.supply = supply;
+    this.ticker = ticker;
+    this.source = source;
     this.smallest = smallest;
     this.largest = largest;
     this.orderSize = smallest;
+    this.current = empty();
+  }
+
+  private Block empty() {
+    return new Block(0, 0, TableCommand.ping(), ticker.now());
   }
 
   @Override
   public long nextId() {
     Block block = current;
     long offset = block.draw();
-    long start = System.nanoTime();
-    for (long now = start; ; now = System.nanoTime()) {
-      boolean usable = offset < block.size && supply.isSafe(block, now);
-      if (usable && !supply.isStale(block, now)) {
+    long start = ticker.now();
+    for (long now = start; ; now = ticker.now()) {
+      boolean usable = offset < block.size && source.isSafe(block, now);
+      if (usable && !source.isStale(block, now)) {
         orderAheadIfDue(block, offset);
         return block.first + offset;
       }
@@ -84,15 +90,15 @@ final class BlockGenerator implements IdGenerator {
       if (old != current) {
         return true;
       }
-      Errand open = openOrder(old);
-      if (usable && !shard.endsWithin(open, REFRESH_NANOS)) {
+      TableCommand open = openOrder(old);
+      if (usable && !ticker.await(open.answer, open.sentNanos() + REFRESH_NANOS)) {
         return false;
       }
       try {
-        current = supply.collect(open, orderSize, sinceNanos);
+        current = source.collect(open, orderSize, sinceNanos);
         onBlock.accept(current.size);
       } finally {
-        order = open.isDone() ? null : open;
+        order = open.answer.isDone() ? null : open;
       }
       return true;
     } finally {
@@ -100,18 +106,18 @@ final class BlockGenerator implements IdGenerator {
     }
   }
 
-  private Errand openOrder(Block block) {
+  private TableCommand openOrder(Block block) {
     if (order == null) {
       double drawn = (double) block.drawn();
-      long demand = (long) (drawn * BLOCK_NANOS / (System.nanoTime() - block.bornNanos + 1));
+      long demand = (long) (drawn * BLOCK_NANOS / (ticker.now() - block.bornNanos + 1));
       orderSize = Math.max(smallest, Math.min(demand, Math.min(4 * orderSize, largest)));
-      order = supply.order(orderSize);
+      order = source.order(orderSize);
     }
     return order;
   }
 
   /** The next call has to ask Redis, and so learns that its Baton is closed. */
   void close() {
-    current = new Block(0, 0, 0, System.nanoTime());
+    current = empty();
   }
 }

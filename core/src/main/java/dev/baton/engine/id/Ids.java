@@ -3,20 +3,19 @@ package dev.baton.engine.id;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
-import dev.baton.engine.Events;
-import dev.baton.engine.Inputs;
-import dev.baton.engine.Timing;
-import dev.baton.engine.lock.Locks;
-import dev.baton.engine.table.Fields;
-import dev.baton.engine.table.Shard;
-import dev.baton.engine.table.Shards;
+import dev.baton.engine.lock.StoreLocks;
+import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.table.LockTable;
+import dev.baton.engine.table.TableShard;
 import dev.baton.id.CounterOptions;
 import dev.baton.id.DailyFormat;
 import dev.baton.id.DailyNumbers;
 import dev.baton.id.IdGenerator;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
-import dev.baton.text.Words;
+import dev.baton.internal.Inputs;
+import dev.baton.internal.Messages;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
@@ -26,28 +25,28 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** The generators of one Baton. Asking twice gives the same one, with its blocks or its worker. */
 public final class Ids {
-  private static final int MOST_GENERATORS = 10_000;
+  private static final int MAX_GENERATORS = 10_000;
 
   private record Name(String kind, String name) {}
 
   private record Made(Object settings, Object generator) {}
 
-  private final Shards shards;
-  private final Locks locks;
-  private final Timing timing;
-  private final @Nullable Events events;
+  private final LockTable table;
+  private final StoreLocks locks;
+  private final Ticker ticker;
+  private final EventPublisher events;
   private final Map<Name, Made> made = new ConcurrentHashMap<>();
 
-  public Ids(Shards shards, Locks locks, Timing timing, @Nullable Events events) {
+  public Ids(LockTable table, StoreLocks locks, Ticker ticker, EventPublisher events) {
     this.events = events;
-    this.shards = shards;
+    this.table = table;
     this.locks = locks;
-    this.timing = timing;
+    this.ticker = ticker;
   }
 
   public IdGenerator sequence(String name) {
@@ -58,10 +57,10 @@ public final class Ids {
             "",
             shard ->
                 new BlockGenerator(
-                    shard,
-                    new SequenceSupply(shard, name),
-                    SequenceSupply.SMALLEST,
-                    SequenceSupply.LARGEST,
+                    ticker,
+                    new SequenceBlocks(shard, name, ticker),
+                    SequenceBlocks.SMALLEST,
+                    SequenceBlocks.LARGEST,
                     onBlock(name)));
   }
 
@@ -73,36 +72,34 @@ public final class Ids {
   }
 
   private IdGenerator newCounter(
-      Shard shard, String name, LongSupplier highestIssued, OptionalInt size) {
-    String what = "no ID from counter " + Words.quoted(name);
-    CounterSupply supply =
-        new CounterSupply(shard, Fields.of('k', "counter name", name), 0, highestIssued, what);
+      Supplier<TableShard> shard, String name, LongSupplier highestIssued, OptionalInt size) {
+    String what = "no ID from counter " + Messages.quoted(name);
+    CounterBlocks source =
+        new CounterBlocks(
+            shard, Inputs.prefixed('k', "counter name", name), 0, highestIssued, what);
     if (size.isEmpty()) {
       return new BlockGenerator(
-          shard, supply, CounterSupply.SMALLEST, CounterSupply.LARGEST, onBlock(name));
+          ticker, source, CounterBlocks.SMALLEST, CounterBlocks.LARGEST, onBlock(name));
     }
     int fixed = size.getAsInt();
     return fixed == 1
-        ? new StrictCounter(supply)
-        : new BlockGenerator(shard, supply, fixed, fixed, onBlock(name));
+        ? new StrictCounter(source)
+        : new BlockGenerator(ticker, source, fixed, fixed, onBlock(name));
   }
 
   private LongConsumer onBlock(String name) {
-    return size -> {
-      if (events != null) {
-        events.post(listener -> listener.tookIdBlock(name, size));
-      }
-    };
+    return size -> events.publishLater(listener -> listener.tookIdBlock(name, size));
   }
 
   public Snowflake snowflake(String name, SnowflakeLayout layout) {
     requireNonNull(layout, "layout must not be null");
+    Worker.checkEpoch(layout, System.currentTimeMillis());
     return (Snowflake)
         once(
             "snowflake",
             name,
             layout,
-            shard -> new LeasedSnowflake(locks, shard, timing, name, layout));
+            shard -> new LeasedSnowflake(locks, shard, ticker, name, layout));
   }
 
   public DailyNumbers daily(
@@ -115,24 +112,25 @@ public final class Ids {
             "daily",
             name,
             List.of(zone, format),
-            shard -> new Daily(shard, name, zone, highestIssuedOn, format));
+            shard -> new DailyCounter(shard, name, zone, highestIssuedOn, format));
   }
 
-  private Object once(String kind, String name, Object settings, Function<Shard, Object> make) {
+  private Object once(
+      String kind, String name, Object settings, Function<Supplier<TableShard>, Object> make) {
     Inputs.name(kind + " name", name);
     Made found =
         made.computeIfAbsent(
             new Name(kind, name),
             absent -> {
-              if (made.size() >= MOST_GENERATORS) {
+              if (made.size() >= MAX_GENERATORS) {
                 throw new BatonException(
-                    "this Baton has " + MOST_GENERATORS + " ID generators, which is the limit");
+                    "this Baton has " + MAX_GENERATORS + " ID generators, which is the limit");
               }
-              return new Made(settings, make.apply(shards.of(name)));
+              return new Made(settings, make.apply(() -> table.shard(name)));
             });
     if (!found.settings.equals(settings)) {
       throw new IllegalArgumentException(
-          kind + " " + Words.quoted(name) + " is already in use with other settings");
+          kind + " " + Messages.quoted(name) + " is already in use with other settings");
     }
     return found.generator;
   }

@@ -1,24 +1,24 @@
 package dev.baton.engine.id;
 
 import dev.baton.BatonException;
-import dev.baton.RedisUnavailableException;
-import dev.baton.engine.Futures;
-import dev.baton.engine.Timing;
-import dev.baton.engine.lock.Locks;
-import dev.baton.engine.table.Demand;
-import dev.baton.engine.table.Errand;
-import dev.baton.engine.table.Hold;
-import dev.baton.engine.table.Shard;
+import dev.baton.engine.lock.StoreLocks;
+import dev.baton.engine.runtime.Failures;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.table.TableCommand;
+import dev.baton.engine.table.TableShard;
+import dev.baton.engine.table.Tokens;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
+import dev.baton.internal.Messages;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
-import dev.baton.text.Words;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -31,34 +31,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeasedSnowflake implements Snowflake {
   /** In a larger pool, this many taken numbers in a row count as a full one. */
-  private static final int MOST_TRIES = 4096;
+  private static final int MAX_TRIES = 4096;
 
-  private record Tenancy(Lease lease, Worker worker) {}
+  private record LeasedWorker(Lease lease, Worker worker) {}
 
-  private final Locks locks;
-  private final Shard shard;
-  private final Timing timing;
+  private final StoreLocks locks;
+  private final Supplier<TableShard> shard;
+  private final Ticker ticker;
   private final String name;
   private final SnowflakeLayout layout;
-  private final LongSupplier redisMillis;
   private final ReentrantLock leasing = new ReentrantLock();
-  private volatile @Nullable Tenancy tenancy;
+  private volatile @Nullable LeasedWorker leased;
   private @Nullable BatonException failure;
   private long failedNanos;
 
-  LeasedSnowflake(Locks locks, Shard shard, Timing timing, String name, SnowflakeLayout layout) {
+  LeasedSnowflake(
+      StoreLocks locks,
+      Supplier<TableShard> shard,
+      Ticker ticker,
+      String name,
+      SnowflakeLayout layout) {
     this.locks = locks;
     this.shard = shard;
-    this.timing = timing;
+    this.ticker = ticker;
     this.name = name;
     this.layout = layout;
-    this.redisMillis = () -> shard.table.redisMillis(System.nanoTime());
-    Worker.checkEpoch(layout, redisMillis.getAsLong());
   }
 
   @Override
   public long nextId() {
-    for (Tenancy held = tenancy; ; held = replace(held)) {
+    for (LeasedWorker held = leased; ; held = replace(held)) {
       if (held != null) {
         long id = held.worker.nextId();
         if (held.lease.isHeld()) {
@@ -68,20 +70,18 @@ final class LeasedSnowflake implements Snowflake {
     }
   }
 
-  private @Nullable Tenancy replace(@Nullable Tenancy lost) {
-    long start = System.nanoTime();
+  private @Nullable LeasedWorker replace(@Nullable LeasedWorker lost) {
+    long start = ticker.now();
     leasing.lock();
     try {
       if (failure != null && failedNanos - start > 0) {
         // It failed while this caller queued, who should not wait as long again.
-        throw failure instanceof RedisUnavailableException
-            ? new RedisUnavailableException(String.valueOf(failure.getMessage()), failure)
-            : new BatonException(String.valueOf(failure.getMessage()), failure);
+        throw Failures.wrap(String.valueOf(failure.getMessage()), failure);
       }
-      if (Objects.equals(tenancy, lost)) {
+      if (Objects.equals(leased, lost)) {
         lease();
       }
-      return tenancy;
+      return leased;
     } finally {
       leasing.unlock();
     }
@@ -89,37 +89,43 @@ final class LeasedSnowflake implements Snowflake {
 
   private void lease() {
     try {
-      Optional<Tenancy> found = scanPool();
+      Timing timing = shard.get().timing();
+      Optional<LeasedWorker> found = scanPool();
       // A pool may be full of the dead, who are gone within a lease.
-      long deadline = System.nanoTime() + timing.leaseNanos() + timing.marginNanos();
-      while (found.isEmpty() && System.nanoTime() - deadline < 0) {
-        Futures.pause(timing.marginNanos());
+      long deadline = ticker.now() + timing.leaseNanos() + timing.marginNanos();
+      while (found.isEmpty() && ticker.now() - deadline < 0) {
+        ticker.sleep(timing.marginNanos());
         found = scanPool();
       }
-      tenancy =
+      leased =
           found.orElseThrow(
               () ->
                   new BatonException(what() + ": the pool of " + poolSize() + " workers is full"));
     } catch (BatonException e) {
       failure = e;
-      failedNanos = System.nanoTime();
+      failedNanos = ticker.now();
       throw e;
     }
   }
 
-  private Optional<Tenancy> scanPool() {
-    var unused = shard.run(Errand.ping(), what()); // Waits through a recovery, as tries do not.
+  private Optional<LeasedWorker> scanPool() {
+    TableShard table = shard.get();
+    Worker.checkEpoch(layout, table.tableMillis());
+    var unused =
+        table.run(TableCommand.ping(), what()); // Waits through a recovery, as tries do not.
     int start = ThreadLocalRandom.current().nextInt(poolSize());
-    for (int i = 0; i < Math.min(poolSize(), MOST_TRIES); i++) {
+    for (int i = 0; i < Math.min(poolSize(), MAX_TRIES); i++) {
       int number = (start + i) % poolSize();
-      DistributedLock lock = locks.of(Demand.worker(name, number));
+      DistributedLock lock = locks.of(LockSpec.worker(name, number));
       Optional<Lease> lease = lock.tryAcquire();
       if (lease.isPresent()) {
         // Starting after this millisecond also keeps IDs rising across a change of number.
-        Tenancy lost = tenancy;
-        long granted = Math.max(redisMillis.getAsLong(), Hold.stampOf(lease.get().token()) / 1000);
+        LeasedWorker lost = leased;
+        long granted = Math.max(table.tableMillis(), Tokens.stampOf(lease.get().token()) / 1000);
         long used = Math.max(granted, lost == null ? 0 : lost.worker.latestMillis());
-        return Optional.of(new Tenancy(lease.get(), new Worker(layout, number, redisMillis, used)));
+        return Optional.of(
+            new LeasedWorker(
+                lease.get(), new Worker(layout, number, table::tableMillis, used, ticker)));
       }
     }
     return Optional.empty();
@@ -130,7 +136,7 @@ final class LeasedSnowflake implements Snowflake {
   }
 
   private String what() {
-    return "no ID from Snowflake " + Words.quoted(name);
+    return "no ID from Snowflake " + Messages.quoted(name);
   }
 
   @Override

@@ -1,10 +1,10 @@
 package dev.baton.engine.id;
 
 import dev.baton.BatonException;
-import dev.baton.engine.Futures;
-import dev.baton.engine.Timing;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.runtime.Timing;
 import dev.baton.id.SnowflakeLayout;
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -16,6 +16,7 @@ import java.util.function.LongSupplier;
 final class Worker {
   private final SnowflakeLayout layout;
   private final LongSupplier clockMillis;
+  private final Ticker ticker;
   private final long epochMillis;
   private final long workerPart;
   private final long lastSequence;
@@ -24,7 +25,13 @@ final class Worker {
   private final AtomicLong latest;
 
   /** Issues only IDs with a time after {@code usedUpToMillis}. */
-  Worker(SnowflakeLayout layout, int number, LongSupplier clockMillis, long usedUpToMillis) {
+  Worker(
+      SnowflakeLayout layout,
+      int number,
+      LongSupplier clockMillis,
+      long usedUpToMillis,
+      Ticker ticker) {
+    this.ticker = ticker;
     this.layout = layout;
     this.clockMillis = clockMillis;
     this.epochMillis = layout.epoch().toEpochMilli();
@@ -73,11 +80,12 @@ final class Worker {
     return millis - epochMillis;
   }
 
-  private static void awaitClock(long aheadMillis) {
+  private void awaitClock(long aheadMillis) {
     long nanos = aheadMillis * 1_000_000;
-    if (nanos > Timing.PATIENCE_NANOS) {
-      throw new BatonException("Redis's clock is " + Words.nanos(nanos) + " behind the IDs issued");
+    if (nanos > Timing.GRACE_NANOS) {
+      throw new BatonException(
+          "Redis's clock is " + Messages.nanos(nanos) + " behind the IDs issued");
     }
-    Futures.pause(Math.max(nanos, 20_000));
+    ticker.sleep(Math.max(nanos, 20_000));
   }
 }

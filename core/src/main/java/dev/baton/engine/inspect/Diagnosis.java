@@ -5,11 +5,11 @@ import static dev.baton.observe.Finding.Level.UNSAFE;
 import static dev.baton.observe.Finding.Level.WARNING;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.baton.engine.Timing;
-import dev.baton.engine.inspect.Facts.Server;
+import dev.baton.engine.inspect.Deployment.Server;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.internal.Messages;
 import dev.baton.observe.ClientInfo;
 import dev.baton.observe.Finding;
-import dev.baton.text.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,26 +19,26 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Says what the facts mean for Baton. It does no I/O. */
+/** Says what the deployment mean for Baton. It does no I/O. */
 final class Diagnosis {
   /** What an election adds to the time that it takes to notice a dead primary. */
   private static final long ELECTION_NANOS = SECONDS.toNanos(1);
 
   private record Verdict(Finding.Level level, String advice) {}
 
-  private final Facts facts;
+  private final Deployment deployment;
   private final Timing timing;
   private final List<Finding> findings = new ArrayList<>();
 
-  private Diagnosis(Facts facts, Timing timing) {
-    this.facts = facts;
+  private Diagnosis(Deployment deployment, Timing timing) {
+    this.deployment = deployment;
     this.timing = timing;
   }
 
-  static List<Finding> of(Facts facts, Timing timing) {
-    Diagnosis diagnosis = new Diagnosis(facts, timing);
+  static List<Finding> of(Deployment deployment, Timing timing) {
+    Diagnosis diagnosis = new Diagnosis(deployment, timing);
     diagnosis.reach();
-    if (!facts.servers().isEmpty()) {
+    if (!deployment.servers().isEmpty()) {
       diagnosis.version();
       diagnosis.topology();
       diagnosis.roundTrip();
@@ -47,7 +47,7 @@ final class Diagnosis {
       diagnosis.failover();
     }
     diagnosis.permissions();
-    if (facts.table().refusal() == null) {
+    if (deployment.table().refusal() == null) {
       diagnosis.recovery();
       diagnosis.leases();
     }
@@ -55,7 +55,7 @@ final class Diagnosis {
   }
 
   private void add(String topic, String seen, Verdict verdict) {
-    findings.add(new Finding(verdict.level, topic, Words.plain(seen), verdict.advice));
+    findings.add(new Finding(verdict.level, topic, Messages.plain(seen), verdict.advice));
   }
 
   private static Verdict ok(String advice) {
@@ -71,11 +71,11 @@ final class Diagnosis {
   }
 
   private String each(Function<Server, String> describe) {
-    return facts.servers().stream().map(describe).distinct().collect(Collectors.joining(", "));
+    return deployment.servers().stream().map(describe).distinct().collect(Collectors.joining(", "));
   }
 
   private void reach() {
-    for (String failure : facts.unreached()) {
+    for (String failure : deployment.unreached()) {
       add(
           "servers",
           failure,
@@ -85,7 +85,7 @@ final class Diagnosis {
 
   private void version() {
     boolean old =
-        facts.servers().stream()
+        deployment.servers().stream()
             .anyMatch(server -> server.info("redis_version").matches("([1-5]|6\\.[01])\\..*"));
     add(
         "version",
@@ -98,7 +98,7 @@ final class Diagnosis {
   }
 
   private int replicas() {
-    return facts.servers().stream()
+    return deployment.servers().stream()
         .filter(server -> server.isPrimary() && !server.info("connected_slaves").isEmpty())
         .mapToInt(server -> Integer.parseInt(server.info("connected_slaves")))
         .sum();
@@ -106,12 +106,12 @@ final class Diagnosis {
 
   private void topology() {
     String replicas = ", " + replicas() + (replicas() == 1 ? " replica" : " replicas");
-    int voters = facts.voters();
+    int voters = deployment.voters();
     Verdict majority =
         voters >= 3
             ? ok("A majority confirms each heartbeat, so a deposed primary keeps no lock alive.")
             : warning("With fewer than three, one failure leaves no majority to ask. Run three.");
-    switch (facts.topology()) {
+    switch (deployment.topology()) {
       case SENTINEL -> add("topology", "Sentinel, " + voters + " voting" + replicas, majority);
       case CLUSTER -> add("topology", "Cluster, " + voters + " voting" + replicas, majority);
       case ENDPOINT ->
@@ -129,14 +129,15 @@ final class Diagnosis {
   }
 
   private void roundTrip() {
-    long slowest = facts.servers().stream().mapToLong(Server::roundTripNanos).max().orElseThrow();
+    long slowest =
+        deployment.servers().stream().mapToLong(Server::roundTripNanos).max().orElseThrow();
     add(
         "round trip",
         String.format(Locale.ROOT, "%.2f ms", slowest / 1e6),
         slowest > timing.replyTimeout().toNanos() / 10
             ? warning(
                 "Baton replaces a connection after "
-                    + Words.duration(timing.replyTimeout())
+                    + Messages.duration(timing.replyTimeout())
                     + " of silence, which leaves little room. Move closer to Redis.")
             : ok("An uncontended lock costs one to take and one to release."));
   }
@@ -161,35 +162,36 @@ final class Diagnosis {
   }
 
   private void clocks() {
-    if (facts.servers().size() == 1) {
+    if (deployment.servers().size() == 1) {
       add("clocks", "one server", ok("No lease depends on its clock."));
       return;
     }
     Comparator<Server> byClock = Comparator.comparingLong(Server::clockAheadNanos);
-    Server ahead = Collections.max(facts.servers(), byClock);
-    Server behind = Collections.min(facts.servers(), byClock);
+    Server ahead = Collections.max(deployment.servers(), byClock);
+    Server behind = Collections.min(deployment.servers(), byClock);
     long doubt = (ahead.roundTripNanos() + behind.roundTripNanos()) / 2;
     long skew = Math.max(0, ahead.clockAheadNanos() - behind.clockAheadNanos() - doubt);
     if (skew <= timing.marginNanos() / 2) {
       Duration within = Duration.ofMillis(1 + skew / 1_000_000);
-      add("clocks", "within " + Words.duration(within), ok("No lease depends on them."));
+      add("clocks", "within " + Messages.duration(within), ok("No lease depends on them."));
       return;
     }
     add(
         "clocks",
-        ahead.address() + " is " + Words.nanos(skew) + " ahead of " + behind.address(),
+        ahead.address() + " is " + Messages.nanos(skew) + " ahead of " + behind.address(),
         warning(
             "Locks stay safe. But if a failover loses data while no client is running, tokens can"
                 + " fall and IDs repeat. Run NTP on every node."));
   }
 
   private void failover() {
-    Duration detection = facts.detection();
-    long kept = timing.trustNanos() - timing.heartbeatNanos();
-    String lease = "a lease of " + Words.nanos(timing.leaseNanos());
-    String keeps = "With " + lease + ", holders ride out " + Words.nanos(kept) + " without Redis.";
+    Duration detection = deployment.detection();
+    long kept = timing.validityNanos() - timing.heartbeatNanos();
+    String lease = "a lease of " + Messages.nanos(timing.leaseNanos());
+    String keeps =
+        "With " + lease + ", holders ride out " + Messages.nanos(kept) + " without Redis.";
     if (replicas() == 0) {
-      boolean meant = facts.topology() != Facts.Topology.ENDPOINT;
+      boolean meant = deployment.topology() != Deployment.Topology.ENDPOINT;
       add(
           "failover",
           "no replica to fail over to",
@@ -200,20 +202,20 @@ final class Diagnosis {
       long takes = detection.toNanos() + ELECTION_NANOS;
       add(
           "failover",
-          "about " + Words.nanos(takes) + ", against " + lease,
+          "about " + Messages.nanos(takes) + ", against " + lease,
           takes <= kept
               ? ok("Holders keep their locks through it.")
               : warning(
                   "Holders lose their locks in a failover, which is safe. To keep them, use a lease"
-                      + (" of " + Words.nanos(2 * takes) + ", or lower ")
-                      + (facts.topology() == Facts.Topology.CLUSTER
+                      + (" of " + Messages.nanos(2 * takes) + ", or lower ")
+                      + (deployment.topology() == Deployment.Topology.CLUSTER
                           ? "cluster-node-timeout."
                           : "down-after-milliseconds.")));
     }
   }
 
   private void permissions() {
-    String refusal = facts.table().refusal();
+    String refusal = deployment.table().refusal();
     if (refusal != null) {
       add("lock table", refusal, unsafe("No client can take a lock until that is mended."));
     }
@@ -224,26 +226,26 @@ final class Diagnosis {
     lacks(
         List.of("DEL", "MGET", "SET"),
         "Locks and IDs work, but rate limits and caches do not. Grant +mget +set +del.");
-    if (refusal == null && facts.denied().isEmpty()) {
+    if (refusal == null && deployment.denied().isEmpty()) {
       add("permissions", "complete", ok("Locks, IDs, rate limits and caches all work."));
     }
   }
 
   private void lacks(List<String> commands, String advice) {
-    List<String> denied = commands.stream().filter(facts.denied()::contains).toList();
+    List<String> denied = commands.stream().filter(deployment.denied()::contains).toList();
     if (!denied.isEmpty()) {
       add("permissions", "denied: " + String.join(", ", denied), warning(advice));
     }
   }
 
   private void recovery() {
-    Duration left = facts.table().recoveryLeft();
+    Duration left = deployment.table().recoveryLeft();
     if (left.isZero()) {
       add("recovery", "none in progress", ok("Locks are granted."));
     } else {
       add(
           "recovery",
-          "in progress, " + Words.duration(left) + " to go",
+          "in progress, " + Messages.duration(left) + " to go",
           warning(
               "The namespace is new, or Redis restarted, failed over or lost it. New locks wait."
                   + " It ends by itself once a client is connected; if it recurs, find the cause."));
@@ -251,9 +253,14 @@ final class Diagnosis {
   }
 
   private void leases() {
-    List<ClientInfo> clients = facts.table().clients();
+    List<ClientInfo> clients = deployment.table().clients();
     List<String> leases =
-        clients.stream().map(ClientInfo::lease).sorted().distinct().map(Words::duration).toList();
+        clients.stream()
+            .map(ClientInfo::lease)
+            .sorted()
+            .distinct()
+            .map(Messages::duration)
+            .toList();
     add(
         "clients",
         clients.isEmpty()

@@ -2,7 +2,7 @@ package dev.baton.engine.inspect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.engine.Inputs;
+import dev.baton.internal.Inputs;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

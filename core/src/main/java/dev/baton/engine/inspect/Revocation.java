@@ -4,9 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
-import dev.baton.engine.table.Hold;
+import dev.baton.engine.runtime.Ticker;
+import dev.baton.engine.table.Tokens;
+import dev.baton.internal.Messages;
 import dev.baton.observe.LockInfo;
-import dev.baton.text.Words;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * that a token belongs to, but not whether the lock has since passed to another thread in it.
  *
  * I1. The holder's process ends the hold only if the whole token is its present one.
- * I2. Every reply carries the unread mail, so a holder that has not heard has not been renewed.
+ * I2. Every reply carries the unread notifications, so a holder that has not heard has not been renewed.
  */
 final class Revocation {
   private static final long POLL_MILLIS = 25;
@@ -24,38 +25,41 @@ final class Revocation {
   /** Long enough for a live process to report a hand-over. */
   private static final long REPORT_NANOS = MILLISECONDS.toNanos(1000);
 
-  private final Census census;
+  private final LockListing listing;
   private final String name;
   private final long token;
+  private final Ticker ticker;
 
-  Revocation(Census census, String name, long token) {
-    this.census = census;
+  Revocation(LockListing listing, String name, long token, Ticker ticker) {
+    this.ticker = ticker;
+    this.listing = listing;
     this.name = name;
     this.token = token;
   }
 
   boolean run() throws InterruptedException {
-    long start = System.nanoTime();
+    long start = ticker.now();
     boolean sent = false;
     while (true) {
       LockInfo.Holder holder = holderOfTheTurn();
-      long elapsed = System.nanoTime() - start;
+      long elapsed = ticker.now() - start;
       if (holder == null) {
         // A recovery hides a hold until its process has claimed it back.
-        if (census.recoveryLeft().isZero()) {
+        if (listing.recoveryLeft().isZero()) {
           return sent;
         } else if (!sent) {
           throw new RedisUnavailableException(
-              "Redis is recovering, and does not know yet who holds " + Words.quoted(name));
+              "Redis is recovering, and does not know yet client holds " + Messages.quoted(name));
         }
       } else if (holder.token() > token
           || (holder.token() < token && !sent && elapsed > REPORT_NANOS)) {
         return false;
       } else if (elapsed > 3 * holder.client().lease().toNanos()) {
         throw new BatonException(
-            Words.plain(holder.label()) + " does not answer the revocation; is its Baton older?");
+            Messages.plain(holder.label())
+                + " does not answer the revocation; is its Baton older?");
       } else if (holder.token() == token) {
-        send(token - Hold.firstToken(Hold.stampOf(token))); // Again each time: Redis may lose it.
+        send(token - Tokens.firstOf(Tokens.stampOf(token))); // Again each time: Redis may lose it.
         sent = true;
       } else if (!sent) {
         send(NO_HOLD); // Makes the process report this lock, however many others it has.
@@ -65,19 +69,19 @@ final class Revocation {
   }
 
   private LockInfo.@Nullable Holder holderOfTheTurn() {
-    return census.locksNamed(name).stream()
+    return listing.locksNamed(name).stream()
         .flatMap(lock -> lock.holders().stream())
-        .filter(holder -> Hold.stampOf(holder.token()) == Hold.stampOf(token))
+        .filter(holder -> Tokens.stampOf(holder.token()) == Tokens.stampOf(token))
         .findAny()
         .orElse(null);
   }
 
   private void send(long handOvers) {
     byte[] details = ByteBuffer.allocate(Double.BYTES).putDouble((double) handOvers).array();
-    census.entriesNamed(name).values().stream()
+    listing.entriesNamed(name).values().stream()
         .flatMap(entry -> entry.grants().stream())
-        .filter(grant -> Hold.stampOf(grant.token()) == Hold.stampOf(token))
-        .map(grant -> Entry.ticket(grant.member(), grant.request()))
-        .forEach(ticket -> census.questions.ask(census.shardOf(name), 'V', ticket, details));
+        .filter(grant -> Tokens.stampOf(grant.token()) == Tokens.stampOf(token))
+        .map(grant -> StoredLock.ticket(grant.session(), grant.request()))
+        .forEach(ticket -> listing.script.ask(listing.shardOf(name), 'V', ticket, details));
   }
 }

@@ -3,19 +3,20 @@ package dev.baton.engine.limit;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.baton.engine.Events;
-import dev.baton.engine.Inputs;
-import dev.baton.engine.Threads;
-import dev.baton.engine.lane.Keyspace;
-import dev.baton.engine.lane.Router;
-import dev.baton.engine.lane.Script;
+import dev.baton.engine.command.Keyspace;
+import dev.baton.engine.connection.Script;
+import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.Startup;
+import dev.baton.engine.topology.Router;
+import dev.baton.internal.Inputs;
 import dev.baton.limit.LimitOptions;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntSupplier;
 
 /** The rate limiters of one Baton, and what they share. */
 public final class Limits {
@@ -29,22 +30,19 @@ public final class Limits {
           .thenComparing(Rate::algorithm)
           .thenComparing(Rate::permits);
 
-  final Threads threads;
-  final @Nullable Events events;
-  final Memo<Refused> refusals = new Memo<>();
-  final Memo<Purse> purses = new Memo<>();
-  final Memo<LocalShare> shares = new Memo<>();
-
+  private final Scheduler scheduler;
+  private final Startup startup;
+  private final EventPublisher events;
+  private final LocalLimits local = new LocalLimits();
   private final Keyspace keyspace;
 
   public Limits(
-      Router router, String namespace, int shards, Threads threads, @Nullable Events events) {
+      Router router, String namespace, IntSupplier shards, Startup startup, EventPublisher events) {
+    this.startup = startup;
     this.events = events;
-    this.threads = threads;
+    this.scheduler = router.scheduler;
     this.keyspace = new Keyspace(router, namespace, shards, 'r', SCRIPT);
-    threads.every(
-        MILLISECONDS.toNanos(500),
-        () -> List.of(refusals, purses, shares).forEach(memo -> memo.sweep(System.nanoTime())));
+    scheduler.every(MILLISECONDS.toNanos(500), () -> local.sweep(scheduler.now()));
   }
 
   public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
@@ -59,6 +57,14 @@ public final class Limits {
             .map(rate -> requireNonNull(rate, "rate must not be null"))
             .sorted(LONGEST_FIRST)
             .toList();
-    return new Limiter(this, keyspace.family("limiter name", name), name, sorted, options);
+    return new Limiter(
+        name,
+        sorted,
+        options,
+        keyspace.group("limiter name", name),
+        local,
+        scheduler,
+        startup,
+        events);
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
  * admits its share of each rate's permits, rounded up, in plain windows, and always a window's
  * first call.
  */
-final class LocalShare implements Memo.Entry {
+final class LocalShare implements ExpiringMap.Entry {
   private final List<Rate> rates;
   private final long[] used;
   private final long[] endNanos;

@@ -2,7 +2,7 @@ package dev.baton.engine.lock;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.engine.Threads;
+import dev.baton.engine.runtime.Scheduler;
 import dev.baton.lock.LossReason;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -14,14 +14,14 @@ import java.util.function.Consumer;
  * without a thread. {@code accept} may be called on any thread and many times, so it must not
  * block, and has to lead to {@link #finish}.
  */
-abstract class LossListener implements Consumer<LossReason> {
+public abstract class LossListener implements Consumer<LossReason> {
   private final List<Runnable> waiting = new ArrayList<>();
   private volatile boolean finished;
 
   /** Wraps a user's listener, unless that has been done. */
-  static LossListener of(Consumer<LossReason> listener, Threads threads) {
+  static LossListener of(Consumer<LossReason> listener, Scheduler scheduler) {
     requireNonNull(listener, "listener must not be null");
-    return listener instanceof LossListener wrapped ? wrapped : new OfUser(listener, threads);
+    return listener instanceof LossListener wrapped ? wrapped : new OfUser(listener, scheduler);
   }
 
   final boolean isFinished() {
@@ -36,7 +36,7 @@ abstract class LossListener implements Consumer<LossReason> {
   }
 
   /** Safe to repeat. */
-  final void finish() {
+  protected final void finish() {
     synchronized (this) {
       finished = true;
     }
@@ -46,19 +46,19 @@ abstract class LossListener implements Consumer<LossReason> {
   /** Calls the user's listener at most once, on a thread where it may block. */
   private static final class OfUser extends LossListener {
     private final Consumer<LossReason> listener;
-    private final Threads threads;
+    private final Scheduler scheduler;
     private boolean queued;
     private boolean called;
 
-    OfUser(Consumer<LossReason> listener, Threads threads) {
+    OfUser(Consumer<LossReason> listener, Scheduler scheduler) {
       this.listener = listener;
-      this.threads = threads;
+      this.scheduler = scheduler;
     }
 
     @Override
     public synchronized void accept(LossReason reason) {
       if (!queued) {
-        threads.lossListener(() -> call(reason));
+        scheduler.lossListener(() -> call(reason));
         queued = true;
       }
     }
@@ -70,7 +70,7 @@ abstract class LossListener implements Consumer<LossReason> {
           listener.accept(reason);
         }
       } catch (Throwable e) {
-        Threads.logSafely(Level.WARNING, "An onLost listener threw when told " + reason, e);
+        scheduler.log(Level.WARNING, "An onLost listener threw when told " + reason, e);
       }
       finish();
     }

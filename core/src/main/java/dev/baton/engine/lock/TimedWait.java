@@ -1,66 +1,58 @@
 package dev.baton.engine.lock;
 
 import dev.baton.LockTimeoutException;
-import dev.baton.engine.Events;
-import dev.baton.engine.Threads;
-import dev.baton.engine.table.Demand;
-import dev.baton.lock.Lease;
-import dev.baton.observe.BatonListener;
+import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.PoolFuture;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.store.LockSpec;
 import dev.baton.observe.WaitOutcome;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Times one wait for the listeners. */
-final class TimedWait {
-  private final Events events;
-  private final Demand demand;
-  private final long startNanos = System.nanoTime();
-
-  TimedWait(Events events, Demand demand) {
-    this.events = events;
-    this.demand = demand;
-  }
-
-  @Nullable Lease block(Supplier<@Nullable Lease> wait) {
-    Lease lease;
+/** Times a wait for the listeners. */
+record TimedWait(
+    LockWait inner, LockSpec spec, Scheduler scheduler, EventPublisher events, long startNanos)
+    implements LockWait {
+  @Override
+  public @Nullable ManagedLease block(AcquireMode mode) {
+    ManagedLease lease;
     try {
-      lease = wait.get();
+      lease = inner.block(mode);
     } catch (RuntimeException e) {
-      events.tell(ended(null, e));
+      report(false, e);
       throw e;
     }
-    try {
-      events.tell(ended(lease, null));
-    } catch (Throwable e) {
-      Threads.report(e); // The lease is worth more to its caller than the event.
-    }
+    report(lease != null, null);
     return lease;
   }
 
-  /** Never throws. Listeners may be called on this thread only if it is {@code onCaller}. */
-  void watch(CompletableFuture<Lease> future, boolean onCaller) {
+  @Override
+  public void start(PoolFuture<? super ManagedLease> result) {
+    inner.start(result);
     try {
-      Consumer<Consumer<BatonListener>> report =
-          onCaller && future.isDone() ? events::tell : events::post;
-      var unused = future.whenComplete((lease, failure) -> report.accept(ended(lease, failure)));
+      var unused = result.whenComplete((lease, failure) -> report(lease != null, failure));
     } catch (Throwable e) {
-      Threads.report(e);
+      scheduler.report(e);
     }
   }
 
-  private Consumer<BatonListener> ended(@Nullable Lease lease, @Nullable Throwable failure) {
-    long nanos = System.nanoTime() - startNanos;
-    WaitOutcome outcome = lease != null ? WaitOutcome.ACQUIRED : whyNot(failure);
-    return listener -> listener.waited(demand.kind.shown, demand.name, nanos, outcome);
+  /** Never throws, since the lease is worth more to its caller than the event. */
+  void report(boolean granted, @Nullable Throwable failure) {
+    try {
+      long nanos = scheduler.now() - startNanos;
+      boolean busy =
+          failure == null
+              ? !Thread.currentThread().isInterrupted()
+              : failure instanceof LockTimeoutException;
+      WaitOutcome outcome =
+          granted ? WaitOutcome.ACQUIRED : busy ? WaitOutcome.BUSY : WaitOutcome.FAILED;
+      events.publish(listener -> listener.waited(spec.kind().shown, spec.name(), nanos, outcome));
+    } catch (Throwable e) {
+      scheduler.report(e);
+    }
   }
 
-  private static WaitOutcome whyNot(@Nullable Throwable failure) {
-    boolean busy =
-        failure == null
-            ? !Thread.currentThread().isInterrupted()
-            : failure instanceof LockTimeoutException;
-    return busy ? WaitOutcome.BUSY : WaitOutcome.FAILED;
+  @Override
+  public void discard() {
+    inner.discard();
   }
 }

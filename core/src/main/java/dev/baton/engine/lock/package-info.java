@@ -1,4 +1,4 @@
-/** The calling styles of a lock, on top of the lock table. */
+/** The ways to take a lock, and who owns each lease. It works on any store. */
 @NullMarked
 package dev.baton.engine.lock;
 

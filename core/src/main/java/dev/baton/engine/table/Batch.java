@@ -3,34 +3,37 @@ package dev.baton.engine.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Call;
-import dev.baton.engine.lane.Script;
-import dev.baton.engine.lane.Source;
-import dev.baton.redis.Address;
+import dev.baton.engine.connection.Script;
+import dev.baton.engine.connection.ScriptCall;
+import dev.baton.engine.pipeline.BatchSource;
+import dev.baton.engine.store.LockSpec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** One run of the table's script, and the writing of its arguments. batch.lua reads them. */
-final class Batch implements Call {
+abstract class Batch implements ScriptCall {
   static final List<String> FILES =
-      List.of(
-          "rights.lua",
-          "store.lua",
-          "header.lua",
-          "history.lua",
-          "request.lua",
-          "members.lua",
-          "join.lua",
-          "renewal.lua",
-          "alone.lua",
-          "holders.lua",
-          "queue.lua",
-          "errands.lua",
-          "batch.lua");
+      Stream.of(
+              "permissions",
+              "buffer",
+              "header",
+              "history",
+              "request",
+              "sessions",
+              "join",
+              "renewal",
+              "uncontended",
+              "holders",
+              "queue",
+              "commands",
+              "batch")
+          .map(name -> name + ".lua")
+          .toList();
+
   private static final Script SCRIPT = new Script(Batch.class, FILES).checkingTheServer();
 
   /** The stored formats that this client can work in, which it tells every table that it joins. */
@@ -41,12 +44,15 @@ final class Batch implements Call {
   /** Operations on a busy lock cost more than most, and this many still take only a few ms. */
   private static final int MAX_OPERATIONS = 128;
 
+  // Where the first argument has the flags that are set later.
+  private static final int IS_HEARTBEAT_AT = 57;
+  private static final int WANTS_ECHO_AT = 58;
   private static final int HAS_ENTRIES_AT = 60;
 
   enum Verb {
     JOIN('j'),
     BATCH('b'),
-    /** Writes, and says whether the identity is known, with no other effect. */
+    /** Writes, and says whether the session is known, with no other effect. */
     PROBE('p'),
     LEAVE('l');
 
@@ -72,132 +78,129 @@ final class Batch implements Call {
   }
 
   final Verb verb;
-  private final long number;
+  final long number;
   final long sentNanos;
-  final long reign;
-
-  private final Table table;
+  final long configEpoch;
+  final List<TableCommand> commands = new ArrayList<>(0);
+  private final Session session;
   private final List<byte[]> words = new ArrayList<>();
-  private final List<Place> places = new ArrayList<>();
+  private final List<QueueEntry> entries = new ArrayList<>();
   private final List<Operation> operations = new ArrayList<>();
-  final List<Long> errands = new ArrayList<>(0);
   private int bytes;
 
-  Batch(
-      Table table,
-      Verb verb,
-      Session session,
-      boolean beat,
-      boolean echo,
-      byte[] readings,
-      long now) {
-    this.table = table;
+  Batch(Session session, Verb verb, byte[] readings, long now) {
+    this.session = session;
     this.verb = verb;
     this.number = ++session.lastBatch;
-    this.reign = session.reign;
+    this.configEpoch = session.configEpoch;
     this.sentNanos = now;
-    long tableMicros = session.clock.highestMicros(now);
-    words.add(table.key);
+    words.add(session.key);
     words.add(
-        ByteBuffer.allocate(62 + table.inbox.length + readings.length)
+        ByteBuffer.allocate(62 + session.channel.length + readings.length)
             .put(verb.code)
-            .putDouble((double) session.latestIdentity)
+            .putDouble((double) session.latestId)
             .putDouble((double) number)
             .putDouble((double) session.lastAnswered)
-            .putDouble((double) session.mailRead)
-            .putDouble((double) tableMicros)
+            .putDouble((double) session.notificationsRead)
+            .putDouble((double) session.clock.highestMicros(now))
             .putDouble(1000.0 * System.currentTimeMillis())
-            .putDouble((double) reign)
-            .put(flag(beat))
-            .put(flag(echo))
-            .put(flag(session.confirmed))
-            .put(flag(true))
-            .put(table.inbox)
+            .putDouble((double) configEpoch)
+            .put(new byte[] {0, 0, flag(session.confirmed), 1})
+            .put(session.channel)
             .put((byte) 0)
             .put(readings)
             .array());
-    if (verb == Verb.JOIN) {
-      Timing timing = table.terms.timing();
-      long trustLeftNanos = session.trust.leftNanos(now);
-      words.add(table.terms.who().label().getBytes(UTF_8));
-      byte[] details = table.terms.who().details();
-      words.add(
-          ByteBuffer.allocate(53 + details.length)
-              .putDouble(micros(timing.leaseNanos()))
-              .putDouble(micros(timing.expiryNanos()))
-              .putDouble((double) session.longestLeaseMicros)
-              .putDouble((double) session.highestStamp)
-              .putDouble((double) session.epoch)
-              .putDouble(trustLeftNanos > 0 ? (double) tableMicros + micros(trustLeftNanos) : 0)
-              .put((byte) session.shards)
-              .put(flag(session.shardsSettled))
-              .put(flag(table.terms.skipRecovery()))
-              .put(OLDEST_FORMAT)
-              .put(NEWEST_FORMAT)
-              .put(details)
-              .array());
-    }
   }
 
-  void add(Operation operation, Place place) {
-    Demand demand = place.demand;
+  /** For a join: what the client is, and what it knows from its last session. */
+  void addClient(long validityLeftNanos) {
+    ClientConfig config = session.config;
+    byte[] details = config.identity().details();
+    double validUntil = session.clock.highestMicros(sentNanos) + micros(validityLeftNanos);
+    words.add(config.identity().label().getBytes(UTF_8));
+    words.add(
+        ByteBuffer.allocate(53 + details.length)
+            .putDouble(micros(session.timing.leaseNanos()))
+            .putDouble(micros(session.timing.expiryNanos()))
+            .putDouble((double) session.latest.longestLeaseMicros())
+            .putDouble((double) session.highestStamp)
+            .putDouble((double) session.latest.epoch())
+            .putDouble(validityLeftNanos > 0 ? validUntil : 0)
+            .put((byte) session.shards)
+            .put(flag(session.shardsSettled))
+            .put(flag(config.skipRecovery()))
+            .put(OLDEST_FORMAT)
+            .put(NEWEST_FORMAT)
+            .put(details)
+            .array());
+  }
+
+  /** With {@code echo}, Redis also publishes an empty message, which tests the subscription. */
+  void markAsHeartbeat(boolean echo) {
+    words.get(1)[IS_HEARTBEAT_AT] = 1;
+    words.get(1)[WANTS_ECHO_AT] = flag(echo);
+  }
+
+  void add(Operation operation, QueueEntry entry) {
+    LockSpec spec = entry.spec;
     boolean claims = operation == Operation.CLAIM;
-    long leftNanos = claims ? Math.max(0, place.endNanos - sentNanos) : demand.maxHoldNanos;
+    long leftNanos = claims ? Math.max(0, entry.endNanos - sentNanos) : spec.maxHoldNanos();
     // Redis lets a limited hold run one margin longer, so that its holder is told first.
     double limit =
-        demand.maxHoldNanos == 0
+        spec.maxHoldNanos() == 0
             ? Double.POSITIVE_INFINITY
-            : micros(leftNanos + table.terms.timing().marginNanos());
-    byte[] details =
+            : micros(leftNanos + session.timing.marginNanos());
+    add(
+        spec.key(),
         ByteBuffer.allocate(33)
             .put(operation.code)
-            .putLong(place.request)
-            .putInt(demand.capacity)
-            .putInt(demand.weight)
+            .putLong(entry.id)
+            .putInt(spec.capacity())
+            .putInt(spec.weight())
             .putDouble(limit)
-            .putDouble((double) (claims ? place.stamp : place.beside))
-            .array();
-    add(demand.field, details);
-    places.add(place);
+            .putDouble((double) (claims ? entry.stamp : entry.beside))
+            .array());
+    entries.add(entry);
     operations.add(operation);
   }
 
-  void add(long request, Errand errand) {
-    ByteBuffer details = ByteBuffer.allocate(9 + errand.details.length);
-    add(errand.field, details.put((byte) errand.kind).putLong(request).put(errand.details).array());
-    errands.add(request);
+  void add(TableCommand command) {
+    commands.add(command);
+    add(command.key, command.kind, -commands.size(), command.operation);
   }
 
-  /** An errand whose answer nobody awaits. */
-  void report(byte[] crowds) {
-    add(
-        new byte[0],
-        ByteBuffer.allocate(9 + crowds.length).put((byte) 'T').putLong(0).put(crowds).array());
+  /** A command whose answer nobody awaits. */
+  void addReport(byte[] report) {
+    add(new byte[0], 'T', 0, report);
   }
 
-  private void add(byte[] field, byte[] details) {
+  private void add(byte[] field, char kind, long request, byte[] details) {
+    ByteBuffer operation = ByteBuffer.allocate(9 + details.length);
+    add(field, operation.put((byte) kind).putLong(request).put(details).array());
+  }
+
+  private void add(byte[] field, byte[] operation) {
     words.add(field);
-    words.add(details);
-    bytes += field.length + details.length;
+    words.add(operation);
+    bytes += field.length + operation.length;
   }
 
-  /** Lets the table expire this member without proof, if the batch drops every place it has. */
-  void notePlaces(int count) {
-    boolean leavesAny = count > Collections.frequency(operations, Operation.DROP);
-    words.get(1)[HAS_ENTRIES_AT] = flag(leavesAny);
+  /** Lets the table expire this session without proof, if the batch drops every entry it has. */
+  void noteEntries(int count) {
+    words.get(1)[HAS_ENTRIES_AT] = flag(count > Collections.frequency(operations, Operation.DROP));
   }
 
   boolean isFull() {
-    return places.size() + errands.size() >= MAX_OPERATIONS || bytes >= Source.MOST_BYTES;
+    return entries.size() + commands.size() >= MAX_OPERATIONS || bytes >= BatchSource.MAX_BYTES;
   }
 
   boolean isEmpty() {
     return bytes == 0;
   }
 
-  void forEach(BiConsumer<Operation, Place> action) {
-    for (int i = 0; i < places.size(); i++) {
-      action.accept(operations.get(i), places.get(i));
+  void forEach(BiConsumer<Operation, QueueEntry> action) {
+    for (int i = 0; i < entries.size(); i++) {
+      action.accept(operations.get(i), entries.get(i));
     }
   }
 
@@ -222,25 +225,5 @@ final class Batch implements Call {
   @Override
   public List<byte[]> words() {
     return words;
-  }
-
-  @Override
-  public void answered(byte[] reply, Address node) {
-    switch (reply[0]) {
-      case 'u' -> table.exchange.unknown(this);
-      case 's' -> table.exchange.unanswered(this); // A repeat, whose first reply was lost.
-      default -> {
-        Reply read = Reply.read(reply);
-        if (read.batch() != number) {
-          throw new IllegalStateException("the client passed on the reply to another command");
-        }
-        table.exchange.answered(this, read, node);
-      }
-    }
-  }
-
-  @Override
-  public void unanswered() {
-    table.exchange.unanswered(this);
   }
 }

@@ -6,12 +6,14 @@ import java.util.List;
 /**
  * What batch.lua answers to a batch that it has run.
  *
- * @param memberOverdue whether a member's lease is over by the table's clock, but not yet proven so
+ * @param recoveryCause why the present history began: an index into {@link #CAUSES}
+ * @param sessionOverdue whether a session's lease is over by the table's clock, but not yet proven
+ *     so
  * @param timerOverdue the same of a hold's limit or a recovery
- * @param wasMember after a join, whether this very table still had the client's last identity
+ * @param knewLastSession after a join, whether this very table still had the client's last session
  */
 record Reply(
-    long identity,
+    long session,
     long batch,
     long epoch,
     long nowMicros,
@@ -20,21 +22,31 @@ record Reply(
     long longestLeaseMicros,
     long shortestLeaseMicros,
     long recoveryLeftMicros,
-    long mailEnd,
+    long notificationsEnd,
     int shards,
+    int recoveryCause,
     boolean shardsSettled,
     boolean sweeping,
     boolean hasHadReplica,
-    boolean memberOverdue,
+    boolean sessionOverdue,
     boolean timerOverdue,
-    boolean wasMember,
-    List<Notice> notices) {
+    boolean knewLastSession) {
+  /** Before the first. */
+  static final Reply NONE = read(ByteBuffer.allocate(88));
+
+  static final List<String> CAUSES =
+      List.of(
+          "the lock table is new, or Redis has lost it in a restart, a flush or an eviction",
+          "Redis has restarted or failed over, or the lock table has moved",
+          "the lock table may be an old copy",
+          "the lock table was in an earlier format");
+
   boolean overdue() {
-    return memberOverdue || timerOverdue;
+    return sessionOverdue || timerOverdue;
   }
 
-  static Reply read(byte[] bytes) {
-    ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
+  /** Leaves the buffer at the notifications. */
+  static Reply read(ByteBuffer in) {
     return new Reply(
         (long) in.getDouble(),
         (long) in.getDouble(),
@@ -47,12 +59,12 @@ record Reply(
         (long) in.getDouble(),
         (long) in.getDouble(),
         in.get(),
+        in.get(),
         in.get() > 0,
         in.get() > 0,
         in.get() > 0,
         in.get() > 0,
         in.get() > 0,
-        in.get() > 0,
-        Notice.readAll(in));
+        in.get() > 0);
   }
 }

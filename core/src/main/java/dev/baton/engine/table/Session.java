@@ -1,34 +1,47 @@
 package dev.baton.engine.table;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.engine.Timing;
-import dev.baton.engine.lane.Beat;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.topology.Heartbeat;
+import dev.baton.engine.topology.Slots;
+import java.util.concurrent.atomic.AtomicLong;
 
 /*
- * This client's membership of one table, and how long it may trust its holds.
+ * This client's session in one table, and what Redis has last said of that table.
  *
- * I1. Trust counts from when a confirmed batch was sent, so it ends before anyone can prove that
+ * I1. Validity counts from when a confirmed batch was sent, so it ends before anyone can prove that
  *     the lease has passed.
- * I2. Trust that has run out is not extended: the client starts again under a new identity.
- * I3. When Redis no longer knows the identity, trust runs on but is not extended until every hold
+ * I2. Validity that has run out is not extended: the client starts a new session.
+ * I3. When Redis no longer knows the session, validity runs on but is not extended until every hold
  *     has been claimed back. The recovery that Redis has started outlasts it.
  */
 final class Session {
-  static final long NO_IDENTITY = 0;
+  static final long NONE = 0;
 
+  enum Phase {
+    OPEN,
+    CLOSING,
+    LEAVING,
+    LEFT
+  }
+
+  final ClientConfig config;
   final Timing timing;
+  final int shard;
+  final byte[] key;
+  final byte[] channel;
   final TableClock clock = new TableClock();
+  Phase phase = Phase.OPEN;
+  long id = NONE;
 
-  long identity = NO_IDENTITY;
-
-  /** The present identity, or else the last. */
-  long latestIdentity = NO_IDENTITY;
+  /** The present id, or else the last. */
+  long latestId = NONE;
 
   boolean joining;
   long lastBatch;
   long lastAnswered;
-  long mailRead;
+  long notificationsRead;
 
   /** How many shards the namespace has. Until that is settled, shard 0's replies overrule it. */
   int shards;
@@ -36,121 +49,81 @@ final class Session {
   boolean shardsSettled;
 
   /** The latest that a witness has named. A heartbeat counts only if it carried this. */
-  long reign = Beat.NO_REIGN;
+  long configEpoch = Heartbeat.NO_EPOCH;
 
   /** Whether any server of this table has had a replica. */
   boolean hasHadReplica;
 
+  /** Whether a witness has confirmed a heartbeat of the present session. */
+  boolean confirmed;
+
   /** When the latest heartbeat that a witness has confirmed was answered. */
-  long witnessedNanos;
+  long confirmedNanos;
 
-  // From the latest reply.
-  long epoch;
-  long round;
-  long longestLeaseMicros;
-  long shortestLeaseMicros;
-  long highestStamp;
-  long recoveryLeftNanos;
-  boolean sweeping;
-  boolean memberOverdue;
-  boolean overdue;
-  private long redisMicros;
-
-  /** When the latest batch was sent whose mail has been read. */
-  long mailFetchedNanos;
+  /** When the latest batch was sent whose notifications have been read. */
+  long fetchedNanos;
 
   /** Follows the quickest recent batches, which waited behind nothing. */
   long roundTripNanos = Long.MAX_VALUE / 2;
 
-  /** Whether the present identity has been trusted. */
-  boolean confirmed;
+  long highestStamp;
+  Reply latest = Reply.NONE;
 
   /** Rises whenever what Redis gave this client before can no longer be relied on. */
-  volatile long term;
+  final AtomicLong generation = new AtomicLong();
 
-  volatile Trust trust = Trust.NONE;
-
-  Session(Timing timing) {
-    this.timing = timing;
+  Session(ClientConfig config, int shard, int shards) {
+    this.config = config;
+    this.timing = config.timing();
+    this.shard = shard;
+    this.key = Slots.tableKey(config.namespace(), shard);
+    this.channel = config.channel(shard).getBytes(UTF_8);
+    this.shards = shards;
+    this.shardsSettled = shard > 0;
+    this.lastBatch = (long) shard << 48; // So that no two shards' batches have one number.
   }
 
-  void heard(Reply reply, long sentNanos, long now) {
-    if (identity == NO_IDENTITY && !reply.wasMember()) {
+  void update(Reply reply, long sentNanos, long now) {
+    if (id == NONE && !reply.knewLastSession()) {
       clock.forgetReadings();
     }
+    latest = reply;
+    id = reply.session();
+    latestId = id;
     roundTripNanos = Math.min(now - sentNanos, roundTripNanos + 1000);
-    identity = reply.identity();
-    latestIdentity = identity;
     lastAnswered = Math.max(lastAnswered, reply.batch());
-    epoch = reply.epoch();
-    redisMicros = reply.nowMicros();
-    round = reply.round();
     shards = reply.shards();
     shardsSettled |= reply.shardsSettled();
     hasHadReplica |= reply.hasHadReplica();
-    memberOverdue = reply.memberOverdue();
-    overdue = reply.overdue();
-    longestLeaseMicros = reply.longestLeaseMicros();
-    shortestLeaseMicros = reply.shortestLeaseMicros();
-    highestStamp = Math.max(highestStamp, identity);
-    recoveryLeftNanos = MICROSECONDS.toNanos(reply.recoveryLeftMicros());
-    mailRead = Math.max(mailRead, reply.mailEnd());
-    sweeping = reply.sweeping();
-    heardTime(reply.nowMicros(), now);
+    highestStamp = Math.max(highestStamp, id);
+    notificationsRead = Math.max(notificationsRead, reply.notificationsEnd());
+    updateClock(reply.nowMicros(), now);
     clock.heardWall(reply.wallMicros(), reply.nowMicros());
   }
 
-  void heardTime(long micros, long now) {
+  void updateClock(long micros, long now) {
     clock.heard(
-        micros,
-        now,
-        MICROSECONDS.toNanos(shortestLeaseMicros),
-        MICROSECONDS.toNanos(longestLeaseMicros));
+        micros, now, 1000 * latest.shortestLeaseMicros(), 1000 * latest.longestLeaseMicros());
   }
 
-  /** Returns whether the heartbeat has counted. It adds at most {@code limitNanos} from now. */
-  boolean confirm(Heartbeat heartbeat, long limitNanos, long now) {
-    long leftNanos = Math.min(limitNanos, heartbeat.sentNanos() + timing.trustNanos() - now);
-    if (heartbeat.identity() != identity || leftNanos <= 0) {
-      return false;
-    }
-    if (trust == Trust.NONE) {
-      trust = new Trust(now + leftNanos);
-    }
-    trust.extend(now + leftNanos);
-    confirmed = true;
-    return true;
+  long recoveryLeftNanos() {
+    return 1000 * latest.recoveryLeftMicros();
+  }
+
+  /** Whether Redis would act on a command now. */
+  boolean isServed() {
+    return confirmed && recoveryLeftNanos() == 0;
   }
 
   /** Whether the table awaits proof that a newer heartbeat's readings might give. */
   boolean mayProveMore(long now) {
-    return overdue && now - witnessedNanos >= timing.pollNanos() / 2;
+    return latest.overdue() && now - confirmedNanos >= timing.pollNanos() / 2;
   }
 
-  /** Whether trust has run out since {@link #endTrust} was last called. */
-  boolean hasLapsed(long now) {
-    return trust != Trust.NONE && !trust.lasts(now);
-  }
-
-  void endTrust() {
-    trust.end();
-    trust = Trust.NONE;
-    endTerm();
-  }
-
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only ever written under the table's monitor.
-  void endTerm() {
-    term++;
-  }
-
-  void dropIdentity() {
-    identity = NO_IDENTITY;
+  void end() {
+    id = NONE;
+    joining = false;
     confirmed = false;
-    mailRead = 0;
-  }
-
-  /** How long before the latest reply the table's clock read {@code micros}. */
-  long ageNanos(long micros) {
-    return MICROSECONDS.toNanos(Math.max(0, redisMicros - micros));
+    notificationsRead = 0;
   }
 }

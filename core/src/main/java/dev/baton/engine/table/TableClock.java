@@ -3,7 +3,7 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.baton.engine.Timing;
+import dev.baton.engine.runtime.Timing;
 import java.nio.ByteBuffer;
 
 /*

@@ -1,6 +1,4 @@
-/**
- * A client's side of the lock table: what it holds, what it awaits and how long it may trust that.
- */
+/** The store on Redis: the lock table, and this client's sessions in it. */
 @NullMarked
 package dev.baton.engine.table;
 

@@ -1,15 +1,15 @@
--- Answers a visitor's questions about one table. Only 'V' writes, and never to a missing table.
+-- Answers an inspector's questions about one table. Only 'V' writes, and never to a missing table.
 --
 -- KEYS[n]  the table
 -- ARGV[n]  a letter and its details:
---   'S'                          shards, recovery left; then each live member's identity
+--   'S'                          shards, recovery left; then each live session's id
 --   'P' cursor, pattern          the next cursor; then a page of LOCKS
 --   'N' name                     the LOCKS of that name, one of each kind at most
---   'M' identities               for each: silence, lease, label, details, age of its report, report
---   'H' ticket                   HOLDERS: that one, and the older ones of its member
---   'V' ticket, hand-overs       tells the member that this hold is revoked
---   'j'                          nothing, or an error if a member could not work here
--- LOCKS    for each: field, the number waiting, capacity, HOLDERS, the identities at the front of
+--   'M' session ids           for each: silence, lease, label, details, age of its report, report
+--   'H' ticket                   HOLDERS: that one, and the older ones of its session
+--   'V' ticket, hand-overs       tells the session that this hold is revoked
+--   'j'                          nothing, or an error if a session could not work here
+-- LOCKS    for each: field, the number waiting, capacity, HOLDERS, the ids at the front of
 --          the queue
 -- HOLDERS  for each: ticket, weight, stamp, age, and the request to go on with, if any is left out
 local stepsLeft = 500 -- along lists. Waiters beyond that count as alive
@@ -19,21 +19,21 @@ local function sized(text)
 end
 
 local alive = {}
-local function isAlive(member)
-  if alive[member] == nil then
-    local value = sameHistory and isMember(member)
-    alive[member] = value and unpacked('>d', value) + unpacked('>d', value, 34) >= now
+local function isAlive(session)
+  if alive[session] == nil then
+    local value = sameHistory and isLive(session)
+    alive[session] = value and unpacked('>d', value) + unpacked('>d', value, 34) >= now
   end
-  return alive[member]
+  return alive[session]
 end
 
--- Adds a member's holders to the list, from this one to its oldest.
-local function listHolders(list, member, holder)
+-- Adds a session's holders to the list, from this one to its oldest.
+local function listHolders(list, session, holder)
   while holder do
     local request, weight, stamp, start, limit, older = unpacked(HOLDER, holder)
-    local value = older ~= NO_REQUEST and stepsLeft > 0 and get('h' .. member .. older)
+    local value = older ~= NO_REQUEST and stepsLeft > 0 and get('h' .. session .. older)
     if start + limit >= now then
-      list[#list + 1] = member .. request
+      list[#list + 1] = session .. request
         .. pack('>I4ddc8', weight, stamp, now - stamp, value and NO_REQUEST or older)
     end
     holder, stepsLeft = value and sub(value, 9), stepsLeft - (value and 1 or 0)
@@ -48,8 +48,8 @@ local function describe(lockField)
   open(lockField)
   local held, queue = {}, {}
   for at = 1, #shares, SHARE_SIZE do
-    local member = sub(shares, at, at + 7)
-    listHolders(held, member, isAlive(member) and sub(shares, at + 12, at + SHARE_SIZE - 1))
+    local session = sub(shares, at, at + 7)
+    listHolders(held, session, isAlive(session) and sub(shares, at + 12, at + SHARE_SIZE - 1))
   end
   held = table.concat(held)
   local live, ticket = waiting, first
@@ -76,16 +76,16 @@ function questions.j()
 end
 
 function questions.S()
-  local left, members, all = 0, {}, get('clients') or ''
+  local left, sessions, all = 0, {}, get('clients') or ''
   if values.header and not sameServer then
     left = math.max(longestLease, 1) -- It starts when a client comes.
   elseif recoveryStart > 0 then
     left = math.max(0, math.min(recoveryStart, now) + longestLease - now)
   end
   for at = 1, #all, 8 do
-    members[#members + 1] = isAlive(sub(all, at, at + 7)) and sub(all, at, at + 7) or nil
+    sessions[#sessions + 1] = isAlive(sub(all, at, at + 7)) and sub(all, at, at + 7) or nil
   end
-  return pack('>Bd', shards, left) .. table.concat(members)
+  return pack('>Bd', shards, left) .. table.concat(sessions)
 end
 
 function questions.P(details)
@@ -113,15 +113,15 @@ function questions.H(ticket)
   return table.concat(listHolders({}, sub(ticket, 1, 8), value and sub(value, 9)))
 end
 
-function questions.M(identities)
+function questions.M(ids)
   local answers = {}
-  for at = 1, #identities, 8 do
-    local member = sub(identities, at, at + 7)
-    if isAlive(member) then
-      local renewed, _, _, _, _, _, lease, _, _, inbox = unpacked(MEMBER, get('c' .. member))
-      local report = get('v' .. member) or pack('>d', now)
-      answers[#answers + 1] = pack('>c8dd', member, now - renewed, lease)
-        .. sized(inbox) .. sized(get('n' .. member)) .. sized(get('p' .. member) or '')
+  for at = 1, #ids, 8 do
+    local session = sub(ids, at, at + 7)
+    if isAlive(session) then
+      local renewed, _, _, _, _, _, lease, _, _, channel = unpacked(SESSION, get('c' .. session))
+      local report = get('v' .. session) or pack('>d', now)
+      answers[#answers + 1] = pack('>c8dd', session, now - renewed, lease)
+        .. sized(channel) .. sized(get('n' .. session)) .. sized(get('p' .. session) or '')
         .. pack('>d', now - unpacked('>d', report)) .. sized(sub(report, 9))
     end
   end
@@ -130,13 +130,13 @@ end
 
 -- Only the holder's process knows which of its threads has the lock, so it has the last word.
 function questions.V(details)
-  local member, request, handOvers = unpacked('>c8c8d', details)
-  local notice = pack(NOTICE, 'v', request, handOvers)
-  if isAlive(member) and string.find(get('c' .. member), notice, 1, true) then
-    publish(member, notice) -- It is unread, so the published copy may have been lost.
-  elseif isAlive(member) then
-    mail(member, notice)
-    commitWithMail()
+  local session, request, handOvers = unpacked('>c8c8d', details)
+  local notification = pack(NOTIFICATION, 'v', request, handOvers)
+  if isAlive(session) and string.find(get('c' .. session), notification, 1, true) then
+    publish(session, notification) -- It is unread, so the published copy may have been lost.
+  elseif isAlive(session) then
+    notify(session, notification)
+    commitAndPublish()
     outbox = {}
   end
   return ''

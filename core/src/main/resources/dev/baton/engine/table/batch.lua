@@ -1,21 +1,21 @@
--- Runs one member's batch. Every batch is also its heartbeat.
+-- Runs one session's batch. Every batch is also its heartbeat.
 --
 -- KEYS[1]  the table
--- ARGV[1]  verb, identity, batch number, the last that was answered, mail read, the sender's idea
---          of the table's clock, its own wall clock, reign, beat, echo, trusted, whether it may have
---          entries after this batch, inbox channel; then any readings
--- ARGV[n]  for the verb 'j' (join): a label, then the member's terms and details
+-- ARGV[1]  verb, session id, batch number, the last that was answered, notifications read, the
+--          sender's idea of the table's clock, its own wall clock, config epoch, heartbeat, echo,
+--          confirmed, whether it may have entries after this batch, channel; then any readings
+-- ARGV[n]  for the verb 'j' (join): a label, then the client's settings and details
 --          for 'l' (leave): nothing
---          for 'b' (batch): pairs of a field and an OPERATION, or an errand (a capital letter, a
+--          for 'b' (batch): pairs of a field and an OPERATION, or a command (a capital letter, a
 --          request and its details)
---          for 'p' (probe: write, and say whether the identity is known): nothing
+--          for 'p' (probe: write, and say whether the session is known): nothing
 -- last     where the call has arrived: see history.lua
 --
--- Reply    'u' if the identity is unknown; 's' if a later batch has run; otherwise a REPLY, then
---          notices: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
+-- Reply    'u' if the session is unknown; 's' if a later batch has run; otherwise a REPLY, then
+--          notifications: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
 --          'n' ask again, 'v' revoked (hand-overs), and with a length and data after them,
 --          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
--- Messages have notices too, and besides those 't' (the table's time) and 'p' (fetch your mail).
+-- Messages have notifications too, and besides those 't' (the table's time) and 'p' (fetch).
 
 local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, limit, stamp = unpacked(OPERATION, operation)
@@ -25,21 +25,21 @@ local function lockOperation(lockField, operation)
     drop(request)
   elseif kind == 'c' then
     answer = not reclaim(request, weight, stamp, limit, wantedCapacity)
-      and pack(NOTICE, 'f', request, 0)
+      and pack(NOTIFICATION, 'f', request, 0)
   elseif not agrees(request, wantedCapacity) then
-    answer = pack(NOTICE, 'm', request, capacity)
+    answer = pack(NOTIFICATION, 'm', request, capacity)
   else
     stamp, isMoving = acquire(request, weight, limit, kind == 'a', stamp)
     if stamp then
-      answer = pack(NOTICE, 'g', request, stamp)
+      answer = pack(NOTIFICATION, 'g', request, stamp)
     elseif kind == 't' and recoveryStart > 0 then
-      answer = pack(NOTICE, 'r', request, 0)
+      answer = pack(NOTIFICATION, 'r', request, 0)
     elseif kind == 't' and isMoving then
-      answer = pack(NOTICE, 'n', request, 0)
+      answer = pack(NOTIFICATION, 'n', request, 0)
     elseif kind == 't' then
-      local member, since = unpacked('>c8xxxxxxxxxxxxxxxxd', shares)
-      local label = get('n' .. member) or ''
-      answer = pack(NOTICE .. 'I4I4', 'b', request, since, 4 + #label, waiting) .. label
+      local session, since = unpacked('>c8xxxxxxxxxxxxxxxxd', shares)
+      local label = get('n' .. session) or ''
+      answer = pack(NOTIFICATION .. 'I4I4', 'b', request, since, 4 + #label, waiting) .. label
     end
   end
   save()
@@ -49,12 +49,12 @@ end
 for i = nextArgument, lastArgument, 2 do
   local operation, answer = ARGV[i + 1], nil
   if string.byte(operation) >= 97 then -- lower case
-    answer = not runAlone(ARGV[i], operation) and lockOperation(ARGV[i], operation)
+    answer = not runUncontended(ARGV[i], operation) and lockOperation(ARGV[i], operation)
   else
     local request = sub(operation, 2, 9)
-    local data = errand(sub(operation, 1, 1), ARGV[i], sub(operation, 10))
-    answer = data and pack(NOTICE .. 'I4', 'e', request, 0, #data) .. data
-      or pack(NOTICE, 'r', request, 0)
+    local data = runCommand(sub(operation, 1, 1), ARGV[i], sub(operation, 10))
+    answer = data and pack(NOTIFICATION .. 'I4', 'e', request, 0, #data) .. data
+      or pack(NOTIFICATION, 'r', request, 0)
   end
   if answer then
     answered = answered + 1
@@ -62,13 +62,13 @@ for i = nextArgument, lastArgument, 2 do
   end
 end
 
-if mustSweep then -- Clears away a few entries of members that are gone.
+if mustSweep then -- Clears away a few entries of sessions that are gone.
   local page = call('HSCAN', KEY, cursor, 'COUNT', '150')
   cursor = page[1]
   sweeps = cursor == '0' and sweeps - 1 or sweeps
   for i = 1, #page[2], 2 do
     local name, value = page[2][i], page[2][i + 1]
-    local kind, member = sub(name, 1, 1), sub(name, 2, 9)
+    local kind, session = sub(name, 1, 1), sub(name, 2, 9)
     if values[name] == nil then
       values[name] = value
     end
@@ -77,8 +77,8 @@ if mustSweep then -- Clears away a few entries of members that are gone.
       pruneHolders()
       advance(false)
       save()
-    elseif #member == 8 and string.find('cnpvhw', kind, 1, true) and not isMember(member) then
-      if kind == 'w' and unpacked('>d', member) >= epoch then
+    elseif #session == 8 and string.find('cnpvhw', kind, 1, true) and not isLive(session) then
+      if kind == 'w' and unpacked('>d', session) >= epoch then
         open(sub(value, 45))
         removeWaiter(sub(name, 2))
         advance(true)
@@ -91,6 +91,6 @@ if mustSweep then -- Clears away a few entries of members that are gone.
 end
 
 if verb == 'l' then
-  rollCall(me)
+  expireSessions(me)
 end
 return finish()

@@ -3,28 +3,29 @@
 -- That clock is Redis's wall clock, except that it never goes back. While the wall clock is behind,
 -- it runs on from where it was, a thousandth slower, so that the two meet again.
 
-local HEADER = '>ddddddddddddBBBBBsss'
+local HEADER = '>ddddddddddddBBBBBBsss'
 
-local epoch = 0 -- the first stamp of this history. Members and locks from before it are void
+local epoch = 0 -- the first stamp of this history. Sessions and locks from before it are void
 local now, wall = 0, 0 -- the table's clock, and the wall clock
 local lastStep = 0 -- when the table's clock was last seen to step
 local lastStamp = 0
-local longestLease, shortestLease = 0, 0 -- of any member. The longest is the length of a recovery
+local longestLease, shortestLease = 0, 0 -- of any session. The longest is the length of a recovery
 local recoveryStart = 0 -- 0 if there is no recovery; NEVER until its clock has started
-local nextRollCall = NEVER -- no member is due to expire earlier
-local nextAlarm = NEVER -- no hold with waiters behind it reaches its limit earlier
+local nextExpiry = NEVER -- no session is due to expire earlier
+local nextLimit = NEVER -- no hold with waiters behind it reaches its limit earlier
 local round = 0 -- rises whenever waiters should ask again
-local reign = -1 -- Sentinel's count of failovers, or -1
+local configEpoch = -1 -- Sentinel's count of failovers, or -1
 local hasHadReplica, mostReplicas = 0, 0 -- ever, and in this history
+local cause = 0 -- why this history began: no table, another server, an old copy, an earlier format
 local shards, shardsSettled, sweeps, cursor, runId, replId = 0, 0, 0, '0', '', ''
 
 if values.format == FORMAT then
-  epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextRollCall,
-    nextAlarm, round, reign, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas, cursor,
-    runId, replId = unpacked(HEADER, values.header)
+  epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextExpiry,
+    nextLimit, round, configEpoch, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas,
+    cause, cursor, runId, replId = unpacked(HEADER, values.header)
 elseif values.format then -- Format 1. The first join starts a new history, in the present format.
   local _
-  _, lastStamp, longestLease, recoveryStart, _, _, round, reign, shards, _, _, runId, replId =
+  _, lastStamp, longestLease, recoveryStart, _, _, round, configEpoch, shards, _, _, runId, replId =
     unpacked('>ddddddddBBsss', values.header)
   now, shardsSettled = lastStamp, 1
 end
@@ -34,7 +35,7 @@ local function advanceClock(mostPlausible)
   local time, before = call('TIME'), wall
   wall = time[1] * 1000000 + time[2]
   local elapsed = wall - before
-  -- Members speak every third of a lease, so a longer gap may be the wall clock being put right.
+  -- Clients speak every third of a lease, so a longer gap may be the wall clock being put right.
   local stepped = elapsed < 0
     or (now > before or wall > mostPlausible) and elapsed > longestLease / 2
   now = math.max(now + 1, wall <= mostPlausible and wall or 0,
@@ -44,8 +45,8 @@ end
 
 local function saveHeader()
   put('header', pack(HEADER, epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease,
-    recoveryStart, nextRollCall, nextAlarm, round, reign, shards, shardsSettled, sweeps,
-    hasHadReplica, mostReplicas, cursor, runId, replId))
+    recoveryStart, nextExpiry, nextLimit, round, configEpoch, shards, shardsSettled, sweeps,
+    hasHadReplica, mostReplicas, cause, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.

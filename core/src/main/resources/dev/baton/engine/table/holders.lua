@@ -1,11 +1,11 @@
--- A lock's record, and its holders. The record has one share for each member that holds the lock,
--- with that member's newest holder in it. The member's older holders have a field each, in a linked
--- list. So a holder costs the same however many there are, and a dead member's all go at once.
--- A ticket is a member's identity followed by its request number.
+-- A lock's record, and its holders. The record has one share for each session that holds the lock,
+-- with that session's newest holder in it. The session's older holders have a field each, in a
+-- linked list. So a holder costs the same however many there are, and a dead session's go at once.
+-- A ticket is a session's id followed by its request number.
 
 local LOCK = '>dI4I4I4' -- epoch, capacity, weight held, waiters; if any, first and last; shares
 local LOCK_KINDS = 'xrsejli' -- the letters with which a lock's field can start
-local SHARE, SHARE_SIZE = '>c8I4', 56 -- member, the weight of all its holders; then a HOLDER
+local SHARE, SHARE_SIZE = '>c8I4', 56 -- session, the weight of all its holders; then a HOLDER
 local HOLDER = '>c8I4dddc8' -- request, weight, stamp, start of its limit, limit, the older request
 local NOBODY = NO_REQUEST .. NO_REQUEST
 
@@ -33,7 +33,7 @@ local function save()
     put(field, value)
   end
   if waiting > 0 then
-    nextAlarm = math.min(nextAlarm, soonestLimit[field] or NEVER)
+    nextLimit = math.min(nextLimit, soonestLimit[field] or NEVER)
   end
 end
 
@@ -46,11 +46,11 @@ local function noteLimit(start, limit)
   soonestLimit[field] = math.min(soonestLimit[field] or NEVER, start + limit)
 end
 
--- Returns the member's newest holder, the weight of all of them, and where its share lies.
-local function shareOf(member)
+-- Returns the session's newest holder, the weight of all of them, and where its share lies.
+local function shareOf(session)
   local at = 0
   repeat
-    at = string.find(shares, member, at + 1, true)
+    at = string.find(shares, session, at + 1, true)
   until not at or at % SHARE_SIZE == 1
   if not at then
     return nil, 0, #shares + 1
@@ -58,94 +58,97 @@ local function shareOf(member)
   return sub(shares, at + 12, at + SHARE_SIZE - 1), (unpacked('>I4', shares, at + 8)), at
 end
 
--- Gives the member's share this newest holder, or removes it, and adds to its weight.
-local function changeShare(member, newest, addedWeight)
-  local _, total, at = shareOf(member)
+-- Gives the session's share this newest holder, or removes it, and adds to its weight.
+local function changeShare(session, newest, addedWeight)
+  local _, total, at = shareOf(session)
   used = used + addedWeight
-  shares = sub(shares, 1, at - 1) .. (newest and pack(SHARE, member, total + addedWeight) .. newest
+  shares = sub(shares, 1, at - 1) .. (newest and pack(SHARE, session, total + addedWeight) .. newest
     or '') .. sub(shares, at + SHARE_SIZE)
 end
 
 -- Returns the holder with this request, and the request of the next newer one if there is one.
-local function findHolder(member, request)
-  local newest = shareOf(member)
+local function findHolder(session, request)
+  local newest = shareOf(session)
   if newest and sub(newest, 1, 8) == request then
     return newest
   end
-  local value = newest and sub(newest, 37) ~= NO_REQUEST and get('h' .. member .. request)
+  local value = newest and sub(newest, 37) ~= NO_REQUEST and get('h' .. session .. request)
   if value then
     return sub(value, 9), sub(value, 1, 8)
   end
 end
 
 -- Rewrites a holder that findHolder() has returned.
-local function replaceHolder(member, holder, newer)
+local function replaceHolder(session, holder, newer)
   if newer then
-    put('h' .. member .. sub(holder, 1, 8), newer .. holder)
+    put('h' .. session .. sub(holder, 1, 8), newer .. holder)
   else
-    changeShare(member, holder, 0)
+    changeShare(session, holder, 0)
   end
 end
 
-local function addHolder(member, request, weight, stamp, limit)
-  local newest = shareOf(member)
+local function addHolder(session, request, weight, stamp, limit)
+  local newest = shareOf(session)
   if newest then
-    replaceHolder(member, newest, request)
+    replaceHolder(session, newest, request)
   end
   local older = newest and sub(newest, 1, 8) or NO_REQUEST
-  changeShare(member, pack(HOLDER, request, weight, stamp, now, limit, older), weight)
+  changeShare(session, pack(HOLDER, request, weight, stamp, now, limit, older), weight)
   noteLimit(now, limit)
   return stamp
 end
 
 -- Returns whether there was such a holder.
-local function removeHolder(member, request)
-  local holder, newer = findHolder(member, request)
+local function removeHolder(session, request)
+  local holder, newer = findHolder(session, request)
   if not holder then
     return false
   end
   local _, weight, _, _, _, older = unpacked(HOLDER, holder)
-  local olderHolder = older ~= NO_REQUEST and findHolder(member, older)
+  local olderHolder = older ~= NO_REQUEST and findHolder(session, older)
   if newer then
-    local newerHolder, newerStill = findHolder(member, newer)
-    replaceHolder(member, sub(newerHolder, 1, 36) .. older, newerStill)
+    local newerHolder, newerStill = findHolder(session, newer)
+    replaceHolder(session, sub(newerHolder, 1, 36) .. older, newerStill)
     if olderHolder then
-      replaceHolder(member, olderHolder, newer)
+      replaceHolder(session, olderHolder, newer)
     end
-    put('h' .. member .. request, false)
-    changeShare(member, (shareOf(member)), -weight)
+    put('h' .. session .. request, false)
+    changeShare(session, (shareOf(session)), -weight)
   else
     if olderHolder then
-      put('h' .. member .. older, false)
+      put('h' .. session .. older, false)
     end
-    changeShare(member, olderHolder, -weight)
+    changeShare(session, olderHolder, -weight)
   end
   return true
 end
 
--- Removes the shares of members that are gone, and holders past their limit. Once in a run will do.
+-- Removes the shares of sessions that are gone, and holders past their limit. Once a run will do.
 local function pruneHolders()
   if pruned[field] then
     return
   end
   local kept, overdue = {}, {}
   for at = 1, #shares, SHARE_SIZE do
-    local member, total, request, start, limit = unpacked('>c8I4c8xxxxxxxxxxxxdd', shares, at)
-    local record = isMember(member)
+    local session, total, request, start, limit = unpacked('>c8I4c8xxxxxxxxxxxxdd', shares, at)
+    local record = isLive(session)
     if not record then
       used = used - total -- The sweep removes its older holders' fields.
     else
       kept[#kept + 1] = sub(shares, at, at + SHARE_SIZE - 1)
       if limit < NEVER and hasPassed(start, limit, (unpacked('>d', record, 25))) then
-        overdue[member] = request
+        overdue[session] = request
       else
         noteLimit(start, limit)
       end
     end
   end
   shares, pruned[field] = table.concat(kept), true
-  for member, request in pairs(overdue) do
-    removeHolder(member, request)
+  for session, request in pairs(overdue) do
+    removeHolder(session, request)
+    if shareOf(session) then -- Its next older holder may be past its limit too: look again soon.
+      noteLimit(now, 0)
+    end
   end
 end
 

@@ -1,9 +1,9 @@
--- A client becomes a member. If the table's history is unknown, that starts a new one.
+-- A client starts a session. If the table's history is unknown, that starts a new one.
 
-local wasMember = 0 -- whether the table is the very one in which the client had its last identity
+local knewLastSession = 0 -- whether this very table had the client's last session
 
 if verb == 'j' then
-  local lease, timeToLive, longestKnown, stampKnown, epochKnown, trustedUntil, shardsWanted,
+  local lease, timeToLive, longestKnown, stampKnown, epochKnown, validUntil, shardsWanted,
     isSettled, skipRecovery, oldestFormat, newestFormat, detailsAt =
     unpacked('>ddddddBBBBB', ARGV[3])
 
@@ -15,18 +15,19 @@ if verb == 'j' then
     shards, shardsSettled = shardsWanted, isSettled
   end
 
-  -- Neither an expiry nor a recovery ends while a client still trusts its holds. So a table that
+  local newCause = not values.format and 0 or values.format == '1' and 3 or sameServer and 2 or 1
+  -- Neither an expiry nor a recovery ends while a client still relies on its holds. So a table that
   -- has let such a client go is an old copy, or its recovery was too short.
-  if trustedUntil > now and skipRecovery == 0 and (recoveryStart == 0 or epoch <= epochKnown) then
+  if validUntil > now and skipRecovery == 0 and (recoveryStart == 0 or epoch <= epochKnown) then
     sameServer, sameHistory = false, false
   end
 
-  wasMember = myRecord() and 1 or 0
+  knewLastSession = myRecord() and 1 or 0
 
   -- A replica that has gone may have been the primary while nobody was here.
-  if sameHistory and (now > nextRollCall or replicas < mostReplicas) and rollCall() == 0
+  if sameHistory and (now > nextExpiry or replicas < mostReplicas) and expireSessions() == 0
     and replicas < mostReplicas then
-    sameHistory, wasMember = false, 0
+    sameHistory, knewLastSession = false, 0
   end
 
   lastStamp = math.max(lastStamp, stampKnown)
@@ -38,9 +39,10 @@ if verb == 'j' then
       and recoveryStart == 0
     recoveryStart = (allHaveLeft or skipRecovery == 1 and not formerClients) and 0 or NEVER
     longestLease = recoveryStart > 0 and longestLease or 0
-    epoch, shortestLease, nextRollCall, mostReplicas = newStamp(), NEVER, NEVER, replicas
+    epoch, shortestLease, nextExpiry, mostReplicas = newStamp(), NEVER, NEVER, replicas
+    cause = newCause
     if values.format then
-      mourn()
+      scheduleSweep()
     end
     put('clients', '')
     put('format', FORMAT)
@@ -54,18 +56,18 @@ if verb == 'j' then
 
   longestLease = math.max(longestLease, lease, recoveryStart > 0 and longestKnown or 0)
   shortestLease = math.min(shortestLease, lease)
-  nextRollCall = math.min(nextRollCall, now + timeToLive)
+  nextExpiry = math.min(nextExpiry, now + timeToLive)
 
   -- This gives the others a reading from after the join, so they need not wait for their next.
   local others = get('clients')
   for at = 1, math.min(#others, 8 * 128), 8 do
-    publish(sub(others, at, at + 7), pack(NOTICE, 't', NO_REQUEST, now))
+    publish(sub(others, at, at + 7), pack(NOTIFICATION, 't', NO_REQUEST, now))
   end
 
   me, lastAnswered, sameHistory = pack('>d', newStamp()), 0, true
   put('clients', others .. me)
   put('c' .. me,
-    pack(MEMBER, now, 0, 0, now, 0, timeToLive, lease, oldestFormat, newestFormat, myInbox))
+    pack(SESSION, now, 0, 0, now, 0, timeToLive, lease, oldestFormat, newestFormat, myChannel))
   put('n' .. me, ARGV[2])
   put('p' .. me, sub(ARGV[3], detailsAt))
 end

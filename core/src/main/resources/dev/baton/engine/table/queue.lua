@@ -35,9 +35,9 @@ end
 local function advance(mayPrune)
   local steps = 0
   while waiting > 0 do
-    local member, request = unpacked('c8c8', first)
+    local session, request = unpacked('c8c8', first)
     local _, _, weight, limit = unpacked(WAITER, get('w' .. first))
-    local isAlive = isMember(member)
+    local isAlive = isLive(session)
     if isAlive and mayPrune and not fits(weight) then
       pruneHolders()
     end
@@ -45,7 +45,7 @@ local function advance(mayPrune)
       return false
     elseif steps > 0 and stepsLeft == 0 then
       if isAlive then
-        mail(member, pack(NOTICE, 'n', request, 0))
+        notify(session, pack(NOTIFICATION, 'n', request, 0))
       else
         round = round + 1
       end
@@ -53,7 +53,8 @@ local function advance(mayPrune)
     end
     steps, stepsLeft = steps + 1, stepsLeft - math.min(steps, 1)
     if isAlive then
-      mail(member, pack(NOTICE, 'g', request, addHolder(member, request, weight, newStamp(), limit)))
+      local stamp = addHolder(session, request, weight, newStamp(), limit)
+      notify(session, pack(NOTIFICATION, 'g', request, stamp))
     end
     removeWaiter(first)
   end
@@ -61,7 +62,7 @@ local function advance(mayPrune)
 end
 
 -- Returns the stamp if the request holds the lock now, and else whether the queue is still moving.
--- Asking twice changes nothing. A member may pass the queue `beside` a request of its own that
+-- Asking twice changes nothing. A session may pass the queue `beside` a request of its own that
 -- holds the lock: so a writer becomes a reader.
 local function acquire(request, weight, limit, mayWait, beside)
   local ticket, isMoving = me .. request, false
@@ -107,21 +108,21 @@ local function drop(request)
   advance(false)
 end
 
--- Tells other members' holders that they have lost the lock, until that would free this weight.
+-- Tells other sessions' holders that they have lost the lock, until that would free this weight.
 -- Their entries stay until they have heard.
 local function displace(weight)
   for at = 1, #shares, SHARE_SIZE do
-    local member, _, request = unpacked('>c8I4c8', shares, at)
-    while member ~= me and request ~= NO_REQUEST and weight > 0 and stepsLeft > 0 do
-      local _, itsWeight, _, _, _, older = unpacked(HOLDER, (findHolder(member, request)))
-      mail(member, pack(NOTICE, 'f', request, 0))
+    local session, _, request = unpacked('>c8I4c8', shares, at)
+    while session ~= me and request ~= NO_REQUEST and weight > 0 and stepsLeft > 0 do
+      local _, itsWeight, _, _, _, older = unpacked(HOLDER, (findHolder(session, request)))
+      notify(session, pack(NOTIFICATION, 'f', request, 0))
       request, weight, stepsLeft = older, weight - itsWeight, stepsLeft - 1
     end
   end
   return weight <= 0
 end
 
--- Takes back a hold from before a recovery, and returns whether it stands. Of two members whose
+-- Takes back a hold from before a recovery, and returns whether it stands. Of two sessions whose
 -- claims do not fit together, the one with the higher stamp stays. For a hold that the table has,
 -- it only starts the limit afresh.
 local function reclaim(request, weight, stamp, limit, itsCapacity)
@@ -138,9 +139,9 @@ local function reclaim(request, weight, stamp, limit, itsCapacity)
     pruneHolders()
     local latest, latestRival = 0, 0
     for at = 1, #shares, SHARE_SIZE do
-      local member, itsStamp = unpacked('>c8xxxxxxxxxxxxxxxxd', shares, at)
+      local session, itsStamp = unpacked('>c8xxxxxxxxxxxxxxxxd', shares, at)
       latest = math.max(latest, itsStamp)
-      latestRival = member ~= me and math.max(latestRival, itsStamp) or latestRival
+      latestRival = session ~= me and math.max(latestRival, itsStamp) or latestRival
     end
     capacity = stamp > latest and itsCapacity or capacity -- Any holder knows better than waiters.
     local rivalsWeight = used - select(2, shareOf(me))

@@ -1,7 +1,8 @@
 -- Who sends this batch, and what it has measured. batch.lua describes the arguments.
 
-local verb, me, batchNumber, lastAnswered, mailRead, myClock, myWall, myReign, isBeat, wantsEcho,
-  isTrusted, hasEntries, myInbox, readingsAt = unpacked('>c1c8ddddddBBBBs', ARGV[1])
+local verb, me, batchNumber, lastAnswered, notificationsRead, myClock, myWall, myConfigEpoch,
+  isHeartbeat, wantsEcho, isConfirmed, hasEntries, myChannel, readingsAt =
+  unpacked('>c1c8ddddddBBBBs', ARGV[1])
 
 -- A wall clock that is a day ahead of the table's, and of the sender's own too, is set wrong.
 local mostPlausible = now + myClock > 0 and math.max(now, myClock, myWall) + 86400e6 or NEVER
@@ -11,10 +12,10 @@ if now >= 2 ^ 53 then
 end
 
 -- Sentinel can elect a deposed primary again, which never knew that it had been replaced.
-if myReign > reign and reign >= 0 then
+if myConfigEpoch > configEpoch and configEpoch >= 0 then
   sameServer, sameHistory = false, false
 end
-reign = sameServer and math.max(reign, myReign) or myReign
+configEpoch = sameServer and math.max(configEpoch, myConfigEpoch) or myConfigEpoch
 
 -- The client carries the table's clock on by its own, so it can tell when that has stepped. A slow
 -- request looks like a step forward, which is harmless.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.BatonException;
+import dev.baton.engine.runtime.Ticker;
 import dev.baton.id.Snowflake;
 import dev.baton.id.SnowflakeLayout;
 import dev.baton.id.SnowflakeLayout.Parts;
@@ -34,7 +35,8 @@ class WorkerTest {
               layout,
               number,
               () -> highest.addAndGet(random.nextInt(2)) - (random.nextInt(50) == 0 ? 1 : 0),
-              clock.get());
+              clock.get(),
+              Ticker.SYSTEM);
       long previous = 0;
       for (int i = 0; i < 40; i++) {
         long id = worker.nextId();
@@ -49,7 +51,7 @@ class WorkerTest {
 
   @Test
   void atLowRatesIdsSpreadEvenlyOverShards() {
-    Worker worker = new Worker(STANDARD, 7, () -> clock.addAndGet(5), START);
+    Worker worker = new Worker(STANDARD, 7, () -> clock.addAndGet(5), START, Ticker.SYSTEM);
     int[] shards = new int[16];
     for (int i = 0; i < 160_000; i++) {
       shards[(int) (worker.nextId() % 16)]++;
@@ -61,7 +63,7 @@ class WorkerTest {
 
   @Test
   void theLastMillisecondIsUsedAndThenItThrowsRatherThanWraps() {
-    Worker worker = new Worker(STANDARD, 1023, clock::get, START);
+    Worker worker = new Worker(STANDARD, 1023, clock::get, START, Ticker.SYSTEM);
     clock.set(STANDARD.end().toEpochMilli() - 1);
     assertThat(worker.nextId()).isGreaterThan(Long.MAX_VALUE - 4096);
     clock.incrementAndGet();
@@ -72,7 +74,7 @@ class WorkerTest {
 
   @Test
   void aWallClockSetBackRepeatsNothingAndThrowsNothing() {
-    Snowflake snowflake = new FixedSnowflake(STANDARD, 1, clock::get);
+    Snowflake snowflake = new FixedSnowflake(STANDARD, 1, clock::get, Ticker.SYSTEM);
     clock.addAndGet(7_200_000);
     long before = snowflake.nextId();
     clock.addAndGet(-3_600_000);

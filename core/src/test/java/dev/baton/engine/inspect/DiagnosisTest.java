@@ -3,7 +3,7 @@ package dev.baton.engine.inspect;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.Timing;
+import dev.baton.engine.runtime.Timing;
 import dev.baton.observe.Finding;
 import dev.baton.redis.Address;
 import java.time.Duration;
@@ -46,21 +46,21 @@ class DiagnosisTest {
     Map<String, String> primary =
         Map.of("redis_version", version, "role", "master", "connected_slaves", "1");
     long trip = MILLISECONDS.toNanos(tripMillis);
-    Facts facts =
-        new Facts(
-            Facts.Topology.SENTINEL,
+    Deployment facts =
+        new Deployment(
+            Deployment.Topology.SENTINEL,
             3,
             Duration.ofSeconds(detectionSeconds),
             List.of(
-                new Facts.Server(new Address("a", 1), primary, trip, 0),
-                new Facts.Server(
+                new Deployment.Server(new Address("a", 1), primary, trip, 0),
+                new Deployment.Server(
                     new Address("b", 1),
                     Map.of("redis_version", version),
                     trip,
                     MILLISECONDS.toNanos(skewMillis))),
             Set.of(),
             List.of(),
-            new Facts.Table(null, List.of(), Duration.ZERO));
+            new Deployment.Table(null, List.of(), Duration.ZERO));
     return Diagnosis.of(facts, Timing.of(Duration.ofSeconds(10))).stream()
         .filter(finding -> finding.topic().equals(topic))
         .findFirst()

@@ -2,13 +2,13 @@ package dev.baton.spring.advice;
 
 import dev.baton.Baton;
 import dev.baton.BatonException;
+import dev.baton.internal.Durations;
+import dev.baton.internal.Messages;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import dev.baton.spring.WithLock;
 import dev.baton.spring.WithLock.Mode;
 import dev.baton.spring.advice.Advisor.Rest;
-import dev.baton.text.Durations;
-import dev.baton.text.Words;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
@@ -40,7 +40,7 @@ final class Locking implements Advisor.Step {
     this.publishes = Results.isPublisher(result);
     if (wait.isNegative()) {
       throw new IllegalArgumentException(
-          "waitFor must not be negative, but was " + Words.duration(wait));
+          "waitFor must not be negative, but was " + Messages.duration(wait));
     }
     if (names.isEmpty() || (names.size() > 1 && mode != Mode.EXCLUSIVE)) {
       throw new IllegalArgumentException("give it one name, or several with the mode EXCLUSIVE");

@@ -1,6 +1,6 @@
 package dev.baton.spring.advice;
 
-import dev.baton.text.Words;
+import dev.baton.internal.Messages;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ final class Template {
     this.method = method;
     if (text.isBlank() || text.contains("#{") || (text.startsWith("#") || text.contains("+ #"))) {
       throw new IllegalArgumentException(
-          "write a name such as \"sku:{sku}\", not " + Words.quoted(text));
+          "write a name such as \"sku:{sku}\", not " + Messages.quoted(text));
     }
     try {
       Expression whole =
@@ -76,7 +76,7 @@ final class Template {
       }
     } catch (ExpressionException e) {
       throw new IllegalArgumentException(
-          Words.quoted(text) + " is not a valid template: " + e.getSimpleMessage(), e);
+          Messages.quoted(text) + " is not a valid template: " + e.getSimpleMessage(), e);
     }
   }
 
@@ -99,7 +99,7 @@ final class Template {
       throw new IllegalArgumentException("leave out the # in " + node.toStringAST());
     } else if (node instanceof PropertyOrFieldReference root && !names.contains(root.getName())) {
       throw new IllegalArgumentException(
-          Words.quoted(text)
+          Messages.quoted(text)
               + " has the unknown variable "
               + root.getName()
               + "; its parameters are "
@@ -127,7 +127,7 @@ final class Template {
         && !ClassUtils.hasMethod(type, name)
         && ReflectionUtils.findField(type, name) == null) {
       throw new IllegalArgumentException(
-          Words.quoted(text) + ": " + type.getSimpleName() + " has no property " + name);
+          Messages.quoted(text) + ": " + type.getSimpleName() + " has no property " + name);
     }
   }
 
@@ -156,7 +156,7 @@ final class Template {
 
   private String where() {
     return "cannot fill "
-        + Words.quoted(text)
+        + Messages.quoted(text)
         + " of "
         + ClassUtils.getQualifiedMethodName(method)
         + ": ";

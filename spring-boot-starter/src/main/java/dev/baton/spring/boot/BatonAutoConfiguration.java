@@ -80,12 +80,13 @@ public final class BatonAutoConfiguration {
 
   @Bean
   @Lazy(false)
-  DisposableBean batonShutdown(Baton baton, Surroundings surroundings, BatonProperties settings) {
+  DisposableBean batonShutdown(
+      Baton baton, CommitGuard guard, Surroundings surroundings, BatonProperties settings) {
     var unused = surroundings.baton().get(); // No bean can be looked up once shutdown has begun.
     return () -> {
       long startNanos = System.nanoTime();
       surroundings.unfinished().await(settings.shutdownTimeout());
-      baton.awaitScopedHolds(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
+      guard.awaitScopes(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
     };
   }
 

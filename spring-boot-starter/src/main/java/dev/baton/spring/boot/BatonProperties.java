@@ -21,6 +21,11 @@ public record BatonProperties(
     @DefaultValue("1") int processes) {
 
   LimitOptions limitOptions() {
-    return new LimitOptions(LimitOptions.defaults().timeout(), 0, limitsWhenUnavailable, processes);
+    return switch (limitsWhenUnavailable) {
+      case THROW -> LimitOptions.defaults();
+      case ALLOW -> LimitOptions.defaults().allowWhenUnavailable();
+      case REFUSE -> LimitOptions.defaults().refuseWhenUnavailable();
+      case LOCAL_SHARE -> LimitOptions.defaults().shareWhenUnavailable(processes);
+    };
   }
 }

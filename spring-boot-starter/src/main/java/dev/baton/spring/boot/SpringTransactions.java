@@ -3,8 +3,9 @@ package dev.baton.spring.boot;
 import static org.springframework.transaction.TransactionDefinition.ISOLATION_REPEATABLE_READ;
 
 import dev.baton.BatonException;
-import dev.baton.lock.Transactions;
+import dev.baton.internal.Transactions;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -15,10 +16,46 @@ record SpringTransactions(boolean allowSnapshots) implements Transactions {
   private static final boolean HAS_JDBC =
       ClassUtils.isPresent("org.springframework.jdbc.datasource.ConnectionHolder", null);
 
+  /** Bound to the thread under its own class, for as long as its transaction is the current one. */
+  private static final class Marker implements TransactionSynchronization {
+    @Override
+    public void suspend() {
+      TransactionSynchronizationManager.unbindResourceIfPossible(Marker.class);
+    }
+
+    @Override
+    public void resume() {
+      TransactionSynchronizationManager.bindResource(Marker.class, this);
+    }
+
+    @Override
+    public int getOrder() {
+      return HIGHEST_PRECEDENCE; // Gone before another synchronization starts a transaction.
+    }
+
+    @Override
+    public void beforeCompletion() {
+      suspend(); // Under JTA, afterCompletion may come on another thread.
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      suspend();
+    }
+  }
+
   @Override
-  public boolean isOpen() {
-    return TransactionSynchronizationManager.isActualTransactionActive()
-        && TransactionSynchronizationManager.isSynchronizationActive();
+  public @Nullable Object current() {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()) {
+      return null;
+    }
+    if (!TransactionSynchronizationManager.hasResource(Marker.class)) {
+      Marker marker = new Marker();
+      TransactionSynchronizationManager.registerSynchronization(marker);
+      marker.resume();
+    }
+    return TransactionSynchronizationManager.getResource(Marker.class);
   }
 
   @Override

@@ -1,0 +1,5 @@
+/** Jobs that run once for each scheduled time. */
+@NullMarked
+package dev.baton.engine.job;
+
+import org.jspecify.annotations.NullMarked;

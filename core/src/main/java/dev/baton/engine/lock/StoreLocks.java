@@ -1,0 +1,137 @@
+package dev.baton.engine.lock;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.Startup;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.state.LockShards;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.LockSpec.Kind;
+import dev.baton.engine.store.LockStore;
+import dev.baton.internal.Inputs;
+import dev.baton.lock.DistributedLock;
+import dev.baton.lock.DistributedReadWriteLock;
+import dev.baton.lock.DistributedSemaphore;
+import dev.baton.lock.Election;
+import dev.baton.lock.LockOptions;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the locks of one client, on any store. */
+public final class StoreLocks {
+  private static final int MAX_NAMES = 10_000;
+
+  /** Makes the waits of an exclusive lock, which may also take another library's key. */
+  public interface Bridges {
+    /** Null if the options need no bridge. */
+    LockWait.@Nullable Factory waitsFor(LockOptions options, HoldLease.Factory leases);
+  }
+
+  private final LockStore store;
+  private final Timing timing;
+  private final Scheduler scheduler;
+  private final Startup startup;
+  private final EventPublisher events;
+  private final Bridges bridges;
+  private final LockShards shards;
+  private final ThreadOwners owners;
+  private final HoldLease.Factory leases;
+  private final LockWait.Factory plainWaits;
+
+  /** {@code label} is how messages name this process. */
+  public StoreLocks(
+      LockStore store,
+      String label,
+      Timing timing,
+      Scheduler scheduler,
+      Startup startup,
+      EventPublisher events,
+      Bridges bridges) {
+    this.store = store;
+    this.timing = timing;
+    this.scheduler = scheduler;
+    this.startup = startup;
+    this.events = events;
+    this.bridges = bridges;
+    shards = new LockShards(store, label, scheduler);
+    owners = new ThreadOwners(scheduler, timing);
+    leases =
+        (spec, beside) -> new HoldLease(shards.of(spec.name()), spec, beside, scheduler, events);
+    plainWaits = (spec, nanos, beside) -> new QueueWait(leases.newLease(spec, beside), nanos);
+  }
+
+  public DistributedLock of(LockSpec spec) {
+    return named(spec, plainWaits);
+  }
+
+  private NamedLock named(LockSpec spec, LockWait.Factory waits) {
+    return new NamedLock(
+        spec, events.hasListeners() ? timed(waits) : waits, owners, scheduler, startup);
+  }
+
+  private LockWait.Factory timed(LockWait.Factory waits) {
+    return (spec, nanos, beside) ->
+        new TimedWait(waits.newWait(spec, nanos, beside), spec, scheduler, events, scheduler.now());
+  }
+
+  public DistributedLock exclusive(String name, boolean fair, LockOptions options) {
+    return named(LockSpec.exclusive(name, fair, maxHoldNanos(options)), exclusiveWaits(options));
+  }
+
+  private LockWait.Factory exclusiveWaits(LockOptions options) {
+    return requireNonNullElse(bridges.waitsFor(options, leases), plainWaits);
+  }
+
+  public DistributedLock all(Collection<String> names, LockOptions options) {
+    int count = requireNonNull(names, "names must not be null").size();
+    Inputs.within("the number of names", count, 0, MAX_NAMES);
+    long maxHoldNanos = maxHoldNanos(options);
+    Map<String, LockSpec> sorted = new TreeMap<>();
+    for (String name : names) {
+      LockSpec spec = LockSpec.exclusive(name, false, maxHoldNanos);
+      sorted.put(name, spec);
+    }
+    List<LockSpec> specs = List.copyOf(sorted.values());
+    return new MultiLock(specs, exclusiveWaits(options), events, owners, scheduler, startup);
+  }
+
+  public DistributedReadWriteLock readWrite(String name, LockOptions options) {
+    long maxHoldNanos = sharedMaxHoldNanos(options);
+    NamedLock read = named(LockSpec.of(Kind.READ, name, maxHoldNanos), plainWaits);
+    NamedLock write = new NamedLock(LockSpec.of(Kind.WRITE, name, maxHoldNanos), read);
+    return new NamedReadWriteLock(read, write, shards);
+  }
+
+  public DistributedSemaphore semaphore(String name, int permits, LockOptions options) {
+    LockSpec spec = LockSpec.permits(name, permits, 1, sharedMaxHoldNanos(options));
+    return new NamedSemaphore(named(spec, plainWaits), store);
+  }
+
+  public Election election(String name, Election.Listener listener) {
+    requireNonNull(listener, "listener must not be null");
+    NamedLock lock = named(LockSpec.of(Kind.LEADER, name, 0), plainWaits);
+    return new LeaderElection(lock, store, timing, listener).start();
+  }
+
+  private static long maxHoldNanos(LockOptions options) {
+    Optional<Duration> limit = requireNonNull(options, "options must not be null").maxHold();
+    return limit.isEmpty() ? 0 : Inputs.nanos("maxHold", limit.get());
+  }
+
+  private static long sharedMaxHoldNanos(LockOptions options) {
+    long nanos = maxHoldNanos(options);
+    if (options.bridge().isPresent()) {
+      throw new IllegalArgumentException(
+          "a bridge is for lock, fairLock and lockAll: the old library's key has only one holder");
+    }
+    return nanos;
+  }
+}

@@ -1,0 +1,5 @@
+/** Sends the batches for one node down one connection. */
+@NullMarked
+package dev.baton.engine.pipeline;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+package dev.baton.engine.store;
+
+import dev.baton.BatonException;
+
+/** Why a wait ended without the lock. */
+public sealed interface Refusal {
+  /** Someone else has it. */
+  record Busy(String holder, long heldNanos, int waiting) implements Refusal {}
+
+  /** Redis grants nothing until its recovery is over. */
+  record Recovering(long leftNanos) implements Refusal {}
+
+  /** Redis did not say. */
+  record Unanswered() implements Refusal {}
+
+  /** Asking again will not help. */
+  record Failed(BatonException cause) implements Refusal {}
+
+  /** The caller stopped waiting. */
+  record Withdrawn() implements Refusal {}
+}

@@ -1,0 +1,292 @@
+package dev.baton.engine.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.engine.connection.ScriptCall;
+import dev.baton.engine.pipeline.BatchSource;
+import dev.baton.engine.runtime.Backlog;
+import dev.baton.engine.store.EventMonitor;
+import dev.baton.engine.store.Refusal;
+import dev.baton.engine.table.Batch.Verb;
+import dev.baton.engine.table.Session.Phase;
+import dev.baton.engine.topology.Heartbeat;
+import dev.baton.lock.LossReason;
+import dev.baton.redis.Address;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * A table's batches: what goes into each, and what its outcome changes, as events of the monitor.
+ *
+ * I1. A batch has one outcome. If an error has swallowed that, it counts as unanswered after a while.
+ * I2. A reply counts only for the batch that it names, in the session that sent it.
+ */
+final class BatchExchange implements BatchSource {
+  private static final byte[] NO_READINGS = {};
+
+  final QueueEntries entries;
+  final TableCommands commands;
+  final WaiterReports reports = new WaiterReports();
+  final HeartbeatSchedule schedule;
+  private final EventMonitor monitor;
+  private final Session session;
+  private final Runnable consultWitness;
+
+  /** The batches of the present session that await their outcome, oldest first. */
+  private final List<Batch> outstanding = new ArrayList<>();
+
+  private @Nullable Heartbeat unconfirmed;
+
+  /** A shard whose validity this one's never outlasts. */
+  volatile @Nullable EventMonitor validityLimit;
+
+  BatchExchange(EventMonitor monitor, Session session, Backlog backlog, Runnable consultWitness) {
+    this.monitor = monitor;
+    this.session = session;
+    this.consultWitness = consultWitness;
+    this.entries = new QueueEntries(session.timing);
+    this.commands = new TableCommands(monitor, session, backlog);
+    this.schedule = new HeartbeatSchedule(session.timing, monitor.now());
+  }
+
+  boolean hasWork() {
+    if (session.id == Session.NONE) {
+      return session.phase == Phase.OPEN && !session.joining;
+    }
+    return session.phase != Phase.LEFT
+        && (schedule.heartbeatDue || entries.hasUnsent() || commands.hasUnsent());
+  }
+
+  @Override
+  public @Nullable ScriptCall next() {
+    Batch[] taken = new Batch[1];
+    monitor.run(
+        now -> {
+          taken[0] = hasWork() ? takeBatch(now) : null;
+          if (taken[0] != null) {
+            outstanding.add(taken[0]);
+          }
+        });
+    return taken[0];
+  }
+
+  private @Nullable Batch takeBatch(long now) {
+    if (session.id == Session.NONE) {
+      session.joining = true;
+      Batch join = new SentBatch(Verb.JOIN, NO_READINGS, now);
+      join.addClient(monitor.validity().leftNanos(now));
+      return join;
+    } else if (session.phase == Phase.LEAVING) {
+      session.phase = Phase.LEFT;
+      Batch leave = new SentBatch(Verb.LEAVE, NO_READINGS, now);
+      leave.noteEntries(entries.count());
+      return leave;
+    }
+    // Time passes for others only up to the last moment at which this node was known to be the
+    // primary. A deposed one would expire sessions that have moved on to its successor.
+    byte[] readings =
+        session.confirmed && schedule.takesReadings(entries.hasUnsent(), now)
+            ? session.clock.readingsAt(session.confirmedNanos)
+            : NO_READINGS;
+    Batch batch = new SentBatch(Verb.BATCH, readings, now);
+    entries.fill(batch);
+    commands.fill(batch);
+    if (!schedule.heartbeatDue) {
+      return batch.isEmpty() ? null : batch;
+    }
+    batch.markAsHeartbeat(schedule.echoDue);
+    reports.fill(batch, now);
+    schedule.heartbeatDue = false;
+    schedule.echoDue = false;
+    return batch;
+  }
+
+  private final class SentBatch extends Batch {
+    SentBatch(Verb verb, byte[] readings, long now) {
+      super(BatchExchange.this.session, verb, readings, now);
+    }
+
+    @Override
+    public void answered(byte[] bytes, Address node) {
+      if (bytes[0] == 's') { // A repeat, whose first reply was lost.
+        unanswered();
+      } else if (bytes[0] == 'u' || verb == Verb.LEAVE) {
+        ifOutstanding(this, now -> endSession());
+      } else {
+        ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
+        Reply reply = Reply.read(in);
+        if (reply.batch() != number) {
+          throw new IllegalStateException("the client passed on the reply to another command");
+        }
+        List<Notification> notifications = Notification.readAll(in);
+        ifOutstanding(this, now -> apply(this, reply, notifications, node, now));
+      }
+    }
+
+    @Override
+    public void unanswered() {
+      ifOutstanding(this, now -> resend(this));
+    }
+  }
+
+  private void ifOutstanding(Batch batch, LongConsumer outcome) {
+    monitor.run(
+        now -> {
+          if (outstanding.remove(batch)) {
+            session.joining = false;
+            outcome.accept(now);
+          }
+        });
+  }
+
+  private void apply(
+      Batch batch, Reply reply, List<Notification> notifications, Address node, long now) {
+    boolean newRound = reply.round() != session.latest.round();
+    session.update(reply, batch.sentNanos, now);
+    schedule.heardOverdue(reply.overdue(), now);
+    for (Notification each : notifications) {
+      if (each.request() >= 0) {
+        deliver(each, now);
+      } else if (each.kind() == Notification.ANSWER) {
+        commands.answered(batch.commands.get((int) (-1 - each.request())), each.data(), now);
+      }
+    }
+    commands.resend(batch.commands); // Those that a recovery has turned away.
+    session.fetchedNanos = batch.sentNanos;
+    batch.forEach(entries::confirm);
+    if (newRound) {
+      schedule.readingsDue = true;
+      entries.askAgainForEachLock();
+    }
+    boolean wanted = schedule.renewalDue || !session.confirmed || session.mayProveMore(now);
+    if (wanted && entries.allClaimed() && commands.allRestored()) {
+      LongConsumer confirm =
+          epoch -> monitor.run(later -> confirm(batch, reply.session(), epoch, now, later));
+      unconfirmed = new Heartbeat(session.shard, node, session.hasHadReplica, this::probe, confirm);
+      monitor.defer(consultWitness);
+    }
+  }
+
+  /** Passes on news from a reply or a published message. */
+  void deliver(Notification news, long now) {
+    switch (news.kind()) {
+      case Notification.TIME -> session.updateClock(news.stamp(), now);
+      case Notification.FETCH -> schedule.heartbeatDue = true;
+      case Notification.GRANTED ->
+          session.highestStamp = Math.max(session.highestStamp, news.stamp());
+      default -> {}
+    }
+    QueueEntry entry = entries.wanted(news.request());
+    if (entry == null) {
+      return;
+    }
+    switch (news.kind()) {
+      case Notification.GRANTED -> entries.granted(entry, news.stamp(), session.fetchedNanos, now);
+      case Notification.BUSY -> busy(entry, news, now);
+      case Notification.RECOVERING ->
+          entries.refused(entry, new Refusal.Recovering(session.recoveryLeftNanos()));
+      case Notification.MISMATCH -> {
+        String cause =
+            "it is in use with " + news.stamp() + " permits; ask for that many, or resize it";
+        entries.refused(entry, new Refusal.Failed(new BatonException(cause)));
+      }
+      case Notification.ASK_AGAIN -> entries.askAgain(entry);
+      case Notification.FORGOTTEN -> entry.listener.lost(LossReason.FORGOTTEN);
+      case Notification.REVOKED ->
+          entry.listener.revoked(Tokens.firstOf(entry.stamp) + news.stamp());
+      default -> {}
+    }
+  }
+
+  private void busy(QueueEntry entry, Notification news, long now) {
+    if (session.mayProveMore(now) && entries.putOff(entry)) {
+      schedule.renewalDue = true;
+    } else {
+      long heldNanos = 1000 * Math.max(0, session.latest.nowMicros() - news.stamp());
+      int waiting = news.data().getInt();
+      String holder = UTF_8.decode(news.data()).toString();
+      entries.refused(entry, new Refusal.Busy(holder, heldNanos, waiting));
+    }
+  }
+
+  /** Takes the heartbeat that awaits a witness, if there is one. */
+  @Nullable Heartbeat takeHeartbeat() {
+    synchronized (monitor) {
+      Heartbeat taken = unconfirmed;
+      unconfirmed = null;
+      return taken;
+    }
+  }
+
+  private ScriptCall probe() {
+    synchronized (monitor) {
+      return new SentBatch(Verb.PROBE, NO_READINGS, monitor.now());
+    }
+  }
+
+  /** A witness has said that the node was still the primary after it had answered the batch. */
+  private void confirm(Batch batch, long sessionId, long epoch, long answeredNanos, long now) {
+    session.configEpoch = epoch;
+    EventMonitor limit = validityLimit;
+    long leftNanos =
+        Math.min(
+            limit == null ? Long.MAX_VALUE : limit.validity().leftNanos(now),
+            batch.sentNanos + session.timing.validityNanos() - now);
+    if (batch.configEpoch != epoch) {
+      schedule.heartbeatDue = true;
+    } else if (sessionId == session.id && leftNanos > 0) {
+      boolean isFirst = !session.confirmed;
+      boolean overdue = session.latest.overdue();
+      monitor.extendValidity(now + leftNanos);
+      session.confirmed = true;
+      if (isFirst || answeredNanos - session.confirmedNanos > 0) {
+        session.confirmedNanos = answeredNanos;
+      }
+      schedule.renewalDue = false;
+      schedule.readingsDue |= isFirst || overdue;
+      // The next batch starts a recovery's clock, or proves what the table has been waiting for.
+      schedule.heartbeatDue |= overdue || (isFirst && session.recoveryLeftNanos() > 0);
+      entries.heartbeatConfirmed();
+    }
+  }
+
+  private void resend(Batch batch) {
+    batch.forEach((operation, entry) -> entries.resend(entry));
+    commands.resend(batch.commands);
+    reports.outdated = true;
+    schedule.heartbeatDue = true;
+    session.phase = batch.verb == Verb.LEAVE ? Phase.LEAVING : session.phase;
+  }
+
+  /** Several times as long as a pipeline waits for a reply is too long. */
+  void resendIfForgotten(long now) {
+    long limitNanos = 3 * session.timing.replyTimeout().toNanos();
+    if (!outstanding.isEmpty() && now - outstanding.get(0).sentNanos > limitNanos) {
+      session.joining = false;
+      resend(outstanding.remove(0));
+    }
+  }
+
+  /** What Redis has under the session is left to expire. */
+  void endSession() {
+    session.end();
+    outstanding.clear();
+    entries.endSession();
+    commands.endSession();
+    reports.outdated = true;
+  }
+
+  @Override
+  public void refused(BatonException cause) {
+    monitor.run(now -> failAll(cause));
+  }
+
+  void failAll(BatonException cause) {
+    entries.tellAll(listener -> listener.refused(new Refusal.Failed(cause)));
+    commands.failAll(cause);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.baton.engine.table;
+
+import dev.baton.engine.runtime.Timing;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+
+/**
+ * What a client says of itself in every table that it joins.
+ *
+ * @param channels the start of the channels on which it hears of grants
+ */
+public record ClientConfig(
+    String namespace,
+    ClientIdentity identity,
+    String channels,
+    Timing timing,
+    boolean skipRecovery) {
+  /** A start for channels that no other client has. */
+  public static String newChannels(String namespace) {
+    byte[] random = new byte[16];
+    new SecureRandom().nextBytes(random);
+    return namespace + ":inbox:" + HexFormat.of().formatHex(random);
+  }
+
+  /** The part of a channel that tells its client from all others. */
+  public static String clientOf(String channel) {
+    return channel.replaceFirst("(?s).*:inbox:(\\w+):\\d+", "$1");
+  }
+
+  /** On which every client of the namespace hears that a table has begun a new history. */
+  String broadcastChannel() {
+    return namespace + ":all";
+  }
+
+  String channel(int shard) {
+    return channels + ":" + shard;
+  }
+}

@@ -1,0 +1,260 @@
+package dev.baton.engine.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
+import dev.baton.engine.pubsub.Subscribers;
+import dev.baton.engine.runtime.Backlog;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.SendMode;
+import dev.baton.engine.runtime.Startup;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.LockStore;
+import dev.baton.engine.topology.Router;
+import dev.baton.engine.topology.Slots;
+import dev.baton.internal.Messages;
+import dev.baton.lock.Election;
+import dev.baton.observe.Status;
+import dev.baton.redis.Connector;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The store on Redis: the whole lock table of a namespace. */
+public final class LockTable implements LockStore {
+  private static final long CHECK_NANOS = MILLISECONDS.toNanos(1);
+
+  private final ClientConfig config;
+  private final Router router;
+  private final Scheduler scheduler;
+  private final Startup startup;
+  private final Subscribers subscribers;
+  private final Backlog backlog = new Backlog();
+
+  /** Empty until the router has connected. */
+  private volatile List<TableShard> shards = List.of();
+
+  public LockTable(ClientConfig config, Connector connector, Router router, Startup startup) {
+    this.config = config;
+    this.router = router;
+    this.scheduler = router.scheduler;
+    this.startup = startup;
+    this.subscribers =
+        new Subscribers(
+            connector,
+            router,
+            config.timing(),
+            config::channel,
+            config.broadcastChannel(),
+            message -> shards.forEach(shard -> shard.published(message)));
+    scheduler.every(Timing.TICK_NANOS, this::tick);
+  }
+
+  /** Waits for the first connection, or throws. */
+  public int awaitShardCount() {
+    startup.await();
+    return shards.size();
+  }
+
+  /** Waits for the first connection, or throws. */
+  @Override
+  public TableShard shard(String name) {
+    return awaitShardCount() == 1
+        ? shards.get(0)
+        : shards.get(Slots.shardOf(name.hashCode(), shards.size()));
+  }
+
+  @Override
+  public Optional<Election.Leader> holder(LockSpec spec) {
+    TableCommand command = new TableCommand('H', spec.key(), new byte[0]);
+    ByteBuffer holder = shard(spec.name()).run(command, "no news of " + spec);
+    if (!holder.hasRemaining()) {
+      return Optional.empty();
+    }
+    long token = Tokens.firstOf((long) holder.getDouble());
+    return Optional.of(new Election.Leader(UTF_8.decode(holder).toString(), token));
+  }
+
+  @Override
+  public void resize(LockSpec spec) {
+    byte[] capacity = ByteBuffer.allocate(4).putInt(spec.capacity()).array();
+    shard(spec.name()).run(new TableCommand('Z', spec.key(), capacity), "could not resize " + spec);
+  }
+
+  /** That of the shard which is worst off. */
+  public Status status() {
+    for (TableShard shard : shards) {
+      BatonException failure = shard.route.latestFailure();
+      if (failure != null || shard.nanosUntilReady() < 0) {
+        return new Status(
+            Status.State.UNAVAILABLE,
+            failure != null ? failure : shard.unavailable("Baton is out of touch"));
+      }
+    }
+    return new Status(recovery() != null ? Status.State.RECOVERING : Status.State.CONNECTED, null);
+  }
+
+  /** For how long some shard grants nothing, and why. Null if none is recovering. */
+  public @Nullable String recovery() {
+    for (TableShard shard : shards) {
+      long leftNanos = shard.nanosUntilReady();
+      if (leftNanos > 0) {
+        return (Messages.nanos(leftNanos) + " in namespace " + Messages.quoted(config.namespace()))
+            + (": " + shard.read(session -> Reply.CAUSES.get(session.latest.recoveryCause())))
+            + ", so an earlier holder may still be at work";
+      }
+    }
+    return null;
+  }
+
+  private void tick() {
+    List<TableShard> all = shards;
+    BatonException refusal = all.isEmpty() ? null : all.get(0).route.latestFailure();
+    if (router.shardsWanted() < all.size()
+        && refusal != null
+        && !(refusal instanceof RedisUnavailableException)) {
+      all.forEach(shard -> shard.exchange.refused(refusal)); // The others depend on the first.
+    }
+    subscribers.tick(all.size(), (shard, listens, echoes) -> all.get(shard).tick(listens, echoes));
+  }
+
+  /**
+   * Joins every shard, and waits for any recovery in progress. If it throws, it can be repeated.
+   */
+  public void join() {
+    if (shards.isEmpty()) {
+      shards = List.of(newShard(0, router.shardsWanted()));
+    }
+    TableShard first = shards.get(0);
+    await(first, () -> first.read(session -> session.latestId != Session.NONE));
+    // In a new table's recovery, a client that knew the former one may put the count right.
+    BooleanSupplier countIsWrong = () -> first.read(session -> session.shards != shards.size());
+    do {
+      setShardCount(first.read(session -> session.shards));
+      shards.forEach(shard -> await(shard, () -> shard.nanosUntilReady() >= 0));
+      String recovery = recovery();
+      if (recovery != null) {
+        String advice = ". On a throwaway server, skipRecovery() leaves this wait out.";
+        scheduler.log(Level.INFO, "Baton waits " + recovery + advice, null);
+      }
+      await(first, () -> first.nanosUntilReady() == 0 || countIsWrong.getAsBoolean());
+    } while (countIsWrong.getAsBoolean());
+    shards.forEach(shard -> await(shard, () -> shard.nanosUntilReady() == 0));
+    awaitSilentSessions();
+    warnOfOtherLease(first.read(session -> session.latest));
+  }
+
+  private TableShard newShard(int index, int count) {
+    return new TableShard(new Session(config, index, count), backlog, router);
+  }
+
+  private void setShardCount(int count) {
+    List<TableShard> before = shards;
+    if (before.size() == count) {
+      return;
+    }
+    List<TableShard> after = new ArrayList<>(before.subList(0, 1));
+    while (after.size() < count) {
+      TableShard shard = newShard(after.size(), count);
+      // If this server loses the namespace, a newcomer makes it with one shard and never looks at
+      // the others. So only the first shard's recovery keeps it out.
+      shard.exchange.validityLimit = router.shardsWanted() < count ? before.get(0).monitor : null;
+      after.add(shard);
+    }
+    shards = List.copyOf(after);
+    for (TableShard unwanted : before.subList(1, before.size())) {
+      unwanted.close();
+      unwanted.leave();
+    }
+    after.forEach(shard -> shard.send(SendMode.QUEUE));
+  }
+
+  /** Waits for as long as the shard keeps answering, and a little longer. */
+  private void await(TableShard shard, BooleanSupplier done) {
+    shard.send(SendMode.QUEUE);
+    for (long heardNanos = scheduler.now(); !done.getAsBoolean(); pause()) {
+      BatonException failure = shard.route.latestFailure();
+      if (failure != null && !(failure instanceof RedisUnavailableException)) {
+        throw failure;
+      } else if (failure == null && shard.nanosUntilReady() > 0) {
+        heardNanos = scheduler.now();
+      } else if (scheduler.now() - heardNanos > 2 * Timing.GRACE_NANOS) {
+        throw shard.unavailable("could not connect");
+      }
+    }
+  }
+
+  /** Or clients that live for less than a lease would never see a dead holder's locks freed. */
+  private void awaitSilentSessions() {
+    long startNanos = scheduler.now();
+    boolean logged = false;
+    for (TableShard shard : shards) {
+      long leaseNanos = 1000 * shard.read(session -> session.latest.longestLeaseMicros());
+      while (shard.read(session -> session.latest.sessionOverdue())
+          && scheduler.now() - startNanos < leaseNanos + leaseNanos / 10) {
+        if (!logged && scheduler.now() - startNanos > config.timing().pollNanos()) {
+          logged = true;
+          scheduler.log(
+              Level.INFO,
+              ("Baton waits up to " + Messages.nanos(leaseNanos) + " in namespace ")
+                  + Messages.quoted(config.namespace())
+                  + ": an earlier client has fallen silent without giving back its locks.",
+              null);
+        }
+        pause();
+      }
+    }
+  }
+
+  private void pause() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new BatonException("interrupted while connecting");
+    }
+    scheduler.sleep(CHECK_NANOS);
+  }
+
+  private void warnOfOtherLease(Reply reply) {
+    long own = config.timing().leaseNanos() / 1000;
+    long other =
+        reply.longestLeaseMicros() != own
+            ? reply.longestLeaseMicros()
+            : reply.shortestLeaseMicros();
+    if (other != own) {
+      scheduler.log(
+          Level.WARNING,
+          ("This Baton has a lease of " + Messages.nanos(1000 * own))
+              + (", but another client of namespace " + Messages.quoted(config.namespace()))
+              + (" has "
+                  + Messages.nanos(1000 * other)
+                  + ". Give them all the same: if Redis loses")
+              + " its data while those with the longer lease are cut off, the recovery is too short.",
+          null);
+    }
+  }
+
+  /** Frees what this client holds and leaves every table, as far as Redis answers in time. */
+  public void close() {
+    long start = scheduler.now();
+    shards.forEach(TableShard::close);
+    awaitAll(TableShard::isEmpty, start + Timing.GRACE_NANOS * 2 / 3);
+    shards.forEach(TableShard::leave);
+    awaitAll(shard -> shard.read(any -> any.id == Session.NONE), start + Timing.GRACE_NANOS);
+    // Nothing more will be sent, so nobody should wait for a confirmation.
+    shards.forEach(shard -> shard.monitor.run(now -> shard.exchange.endSession()));
+    subscribers.close();
+  }
+
+  private void awaitAll(Predicate<TableShard> done, long deadlineNanos) {
+    while (!shards.stream().allMatch(done) && scheduler.now() - deadlineNanos < 0) {
+      scheduler.sleep(CHECK_NANOS);
+    }
+  }
+}

@@ -1,0 +1,294 @@
+package dev.baton.engine.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.BatonException;
+import dev.baton.engine.connection.NodeConnection;
+import dev.baton.engine.connection.RedisErrors;
+import dev.baton.engine.pipeline.BatchSource;
+import dev.baton.engine.pipeline.NodePipeline;
+import dev.baton.engine.pipeline.Route;
+import dev.baton.engine.runtime.Backlog;
+import dev.baton.engine.runtime.BatonThread;
+import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.SendMode;
+import dev.baton.engine.runtime.Timing;
+import dev.baton.redis.Address;
+import dev.baton.redis.Connector;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows which node serves each shard, and keeps a pipeline to it. One thread consults a
+ * {@connection Witness} after heartbeats and failures. That both finds a new primary and confirms
+ * the present one.
+ */
+public final class Router implements AutoCloseable {
+  public final Scheduler scheduler;
+
+  /** The limit on the commands that wait for all its routes. */
+  public final Backlog backlog = new Backlog();
+
+  private final Connector connector;
+  private final Timing timing;
+  private final Map<Address, NodePipeline> pipelines = new ConcurrentHashMap<>();
+  private final AtomicReferenceArray<@Nullable NodePipeline> pipelineOfShard =
+      new AtomicReferenceArray<>(Slots.SHARDS);
+  private final List<Route> routes = new CopyOnWriteArrayList<>();
+  private final Map<Route, NodePipeline> ownPipelines = new ConcurrentHashMap<>();
+  private final List<Supplier<@Nullable Heartbeat>> heartbeats = new CopyOnWriteArrayList<>();
+  private final Thread thread = new BatonThread("witness", this::watch);
+
+  /** The changes of primary that the present question has found, for the log. */
+  private final Set<String> moves = new LinkedHashSet<>();
+
+  private volatile @Nullable Witness witness;
+  private volatile @Nullable BatonException witnessFailure;
+  private volatile boolean cluster;
+  private volatile boolean closed;
+
+  public Router(Connector connector, Timing timing, Scheduler scheduler) {
+    this.connector = connector;
+    this.timing = timing;
+    this.scheduler = scheduler;
+    scheduler.every(Timing.TICK_NANOS, this::tick);
+  }
+
+  /**
+   * Finds out what the connector leads to, or throws what stood in the way. Once that has
+   * succeeded, the router reconnects by itself.
+   *
+   * @param replicas how many replicas a heartbeat has to reach, behind a plain endpoint
+   */
+  public void connect(int replicas) {
+    if (witness != null) {
+      return;
+    }
+    NodeConnection first = connector.sentinelMaster() == null ? dialFirstSeed() : null;
+    cluster = first != null && first.cluster;
+    if (first != null && cluster) {
+      first.close();
+    }
+    witness = first == null || cluster ? awaitMajority(replicas) : useEndpoint(first, replicas);
+    thread.start();
+  }
+
+  private NodeConnection dialFirstSeed() {
+    BatonException first = null;
+    for (Address seed : connector.seeds()) {
+      try {
+        return NodeConnection.open(connector, seed, Timing.FIRST_DIAL_TIMEOUT);
+      } catch (IOException e) {
+        first = first == null ? RedisErrors.explain(seed, e) : first;
+      }
+    }
+    throw requireNonNull(first);
+  }
+
+  private Witness useEndpoint(NodeConnection first, int replicas) {
+    if (connector.seeds().size() > 1) {
+      first.close();
+      throw new BatonException(
+          ("Redis at " + first.node + " is not part of a Cluster, so give one host only;")
+              + " for Sentinels, use redis-sentinel://");
+    }
+    HostLookup lookup = new HostLookup(first.dialled(), timing, scheduler);
+    NodePipeline pipeline = open(first.node, lookup::address, first);
+    pipelines.put(first.node, pipeline);
+    IntStream.range(0, Slots.SHARDS).forEach(shard -> pipelineOfShard.set(shard, pipeline));
+    EndpointProbe probe = new EndpointProbe(connector, pipeline, first, timing.replyTimeout());
+    return replicas > 0
+        ? new ReplicaWitness(probe, lookup, pipeline, replicas, timing.replyTimeout())
+        : new DialWitness(probe, lookup, first.node.equals(Address.UNDISCLOSED));
+  }
+
+  private Witness awaitMajority(int replicas) {
+    if (replicas > 0) {
+      throw new BatonException(
+          "leave replicas() out: it is for a plain endpoint, and here Baton can ask a majority");
+    }
+    if (connector.seeds().contains(Address.UNDISCLOSED)) {
+      throw new BatonException(
+          "the application's client leads to one node of a Cluster; give Baton a Cluster client");
+    }
+    Witness quorum = new QuorumWitness(connector, timing, scheduler);
+    long deadlineNanos = scheduler.now() + Timing.FIRST_DIAL_TIMEOUT.plusSeconds(1).toNanos();
+    while (true) {
+      try {
+        quorum.examine(List.of(), this::assign);
+        moves.clear();
+        return quorum;
+      } catch (RuntimeException e) {
+        if (closed || scheduler.now() - deadlineNanos > 0) {
+          quorum.close();
+          throw e;
+        }
+        scheduler.sleep(Timing.TICK_NANOS);
+      }
+    }
+  }
+
+  public boolean isCluster() {
+    return cluster;
+  }
+
+  /** How many shards a new namespace should have. */
+  public int shardsWanted() {
+    return cluster ? Slots.SHARDS : 1;
+  }
+
+  public Address nodeOf(int shard) {
+    return pipelineOf(shard).node;
+  }
+
+  private NodePipeline pipelineOf(int shard) {
+    return requireNonNull(pipelineOfShard.get(shard));
+  }
+
+  /** The nodes that serve the shards. */
+  public Set<Address> primaries() {
+    return IntStream.range(0, Slots.SHARDS)
+        .mapToObj(this::nodeOf)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  public Route route(int shard, BatchSource source) {
+    Route route = new Route(source, scheduler, () -> pipelineOf(shard), () -> witnessFailure);
+    routes.add(route);
+    if (closed) {
+      source.close();
+    }
+    return route;
+  }
+
+  /** A route to one node, on a pipeline of its own. After a failure, only its source retries it. */
+  public Route ownRoute(Address node, BatchSource source) {
+    NodePipeline pipeline = open(node, () -> node, null);
+    Route route = new Route(source, scheduler, () -> pipeline, () -> witnessFailure);
+    ownPipelines.put(route, pipeline);
+    if (closed) {
+      closeOwnRoute(route);
+    }
+    return route;
+  }
+
+  public void closeOwnRoute(Route route) {
+    NodePipeline pipeline = ownPipelines.remove(route);
+    if (pipeline != null) {
+      route.source.close();
+      scheduler.internal(pipeline::close);
+    }
+  }
+
+  /** Has the witness examine whatever heartbeat {@code unconfirmed} hands over. */
+  public void confirmHeartbeats(Supplier<@Nullable Heartbeat> unconfirmed) {
+    heartbeats.add(unconfirmed);
+  }
+
+  /** Says that there is a heartbeat to be confirmed. */
+  public void consultWitness() {
+    LockSupport.unpark(thread);
+  }
+
+  private void watch() {
+    Witness witness = requireNonNull(this.witness);
+    while (!closed) {
+      try {
+        if (consult(witness)) {
+          scheduler.sleep(timing.pollNanos() / 4); // Later heartbeats share the next question.
+          continue;
+        }
+      } catch (Throwable e) {
+        scheduler.report(e); // The heartbeats that were taken are sent again.
+      }
+      LockSupport.parkNanos(timing.pollNanos());
+    }
+    close();
+  }
+
+  /** Returns whether there was anything to ask. */
+  private boolean consult(Witness witness) {
+    List<Heartbeat> taken =
+        heartbeats.stream().map(Supplier::get).filter(Objects::nonNull).toList();
+    if (taken.isEmpty() && !hasOutage()) {
+      return false;
+    }
+    try {
+      witness.examine(taken, this::assign);
+      witnessFailure = null;
+    } catch (BatonException e) {
+      witnessFailure = e;
+    } catch (RuntimeException e) {
+      witnessFailure = RedisErrors.explain(nodeOf(0), e);
+      scheduler.report(e);
+    }
+    moves.forEach(move -> scheduler.log(Level.WARNING, move, null));
+    moves.clear();
+    Set<Address> primaries = primaries();
+    for (NodePipeline pipeline : pipelines.values()) {
+      if (!primaries.contains(pipeline.node)) {
+        pipelines.remove(pipeline.node);
+        pipeline.close();
+      }
+    }
+    return true;
+  }
+
+  private boolean hasOutage() {
+    long now = scheduler.now();
+    return routes.stream().anyMatch(route -> route.downNanos(now) > 0);
+  }
+
+  private void assign(Address node, int shard) {
+    NodePipeline pipeline = pipelines.computeIfAbsent(node, absent -> open(node, () -> node, null));
+    NodePipeline before = pipelineOfShard.getAndSet(shard, pipeline);
+    if (before != null && before != pipeline) {
+      routes.forEach(route -> route.send(SendMode.QUEUE));
+      moves.add("Baton follows a failover or a moved slot from " + before.node + " to " + node);
+    }
+  }
+
+  private NodePipeline open(
+      Address node, Supplier<Address> address, @Nullable NodeConnection connection) {
+    NodePipeline pipeline =
+        new NodePipeline(node, address, connection, connector, timing, scheduler);
+    pipeline.start();
+    return pipeline;
+  }
+
+  private void tick() {
+    if (hasOutage()) {
+      consultWitness();
+    }
+    routes.forEach(Route::tick);
+    pipelines.values().forEach(NodePipeline::tick);
+    ownPipelines.values().forEach(NodePipeline::tick);
+  }
+
+  /** Safe to repeat. */
+  @Override
+  public void close() {
+    closed = true;
+    routes.forEach(route -> route.source.close());
+    ownPipelines.keySet().forEach(this::closeOwnRoute);
+    thread.interrupt();
+    Witness open = witness;
+    if (open != null) {
+      open.close();
+    }
+    pipelines.values().forEach(NodePipeline::close);
+  }
+}

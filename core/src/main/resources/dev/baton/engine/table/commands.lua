@@ -1,0 +1,91 @@
+-- Commands are the table's operations that are not locks. Each returns its answer, or nothing if it
+-- has to wait for the end of a recovery. They lie in one function so that a batch of locks does not
+-- pay for making them.
+
+local function runCommand(kind, name, details)
+  -- 'S' (size, floor): a block of a sequence, just below a ceiling that rises by 4,096 a
+  -- millisecond from 2026. Answers the first ID and the ceiling, which may be lower.
+  local function cutSequence()
+    local size, floor = unpacked('>dd', details)
+    local START = 1767225600000000
+    floor = math.max(floor, get(name) and unpacked('>d', get(name)) or 0)
+    local floorTime = START + math.floor(floor / 4096) * 1000
+    if floor > 1 and floorTime > now then -- They were given out by a clock that was ahead of this.
+      now, lastStep = floorTime, floorTime
+    end
+    local micros = now - START
+    local ceiling = math.floor(micros / 1000) * 4096 + math.floor(micros % 1000 * 4.096)
+    local from = math.max(floor, ceiling - size)
+    put(name, pack('>d', math.max(from, ceiling)))
+    return pack('>dd', from, ceiling)
+  end
+
+  -- 'C' (period, at least, session id, size): a block of a counter, for a caller who has asked the
+  -- application under its present session. Answers 'k', the last ID and the size; 's' and that
+  -- session id; or 'o' if the period is too old. 'R' only raises the count. Counts are two 32-bit
+  -- halves.
+  local function count()
+    local COUNT, WORD = '>dI4I4', 2 ^ 32
+    local period, high, low, askedAs, size = unpacked(COUNT .. 'c8d', details)
+    if kind == 'C' and askedAs ~= me then
+      return 's' .. me
+    end
+    local stored, kept = get(name) or '', ''
+    for at = 1, #stored, 16 do
+      local other, otherHigh, otherLow = unpacked(COUNT, stored, at)
+      if other > period + 2 then
+        return 'o'
+      elseif other ~= period then
+        kept = other < period - 2 and kept or kept .. sub(stored, at, at + 15)
+      elseif otherHigh > high or otherHigh == high and otherLow > low then
+        high, low = otherHigh, otherLow
+      end
+    end
+    size = high == WORD / 2 - 1 and math.min(size, WORD - 1 - low) or size
+    high, low = high + math.floor((low + size) / WORD), (low + size) % WORD
+    put(name, kept .. pack(COUNT, period, high, low))
+    return pack('>c1I4I4d', 'k', high, low, size)
+  end
+
+  -- 'O' (time, claimant): claims a job's run, unless that or a later one is claimed. Answers the
+  -- claim that stands. 'M' is its restore command.
+  local function claimRun()
+    if not get(name) or unpacked('>d', details) > unpacked('>d', get(name)) then
+      put(name, details)
+    end
+    return get(name)
+  end
+
+  -- 'Z' (capacity) resizes a lock. 'H' answers its first holder's stamp and label.
+  local function resizeOrDescribe()
+    open(name)
+    capacity = kind == 'Z' and unpacked('>I4', details) or capacity
+    pruneHolders()
+    advance(true)
+    save()
+    if used == 0 then
+      return ''
+    end
+    return sub(shares, 25, 32) .. get('n' .. sub(shares, 1, 8))
+  end
+
+  if kind == 'R' or kind == 'M' then -- A restore command answers whether it came in time.
+    local _ = kind == 'R' and count() or claimRun()
+    return recoveryStart > 0 and '\1' or '\0'
+  elseif kind == 'T' then -- What the session's threads are doing, for inspect.lua to show.
+    put('v' .. me, details ~= '' and pack('>d', now) .. details)
+    return ''
+  elseif recoveryStart > 0 then
+    return nil
+  elseif kind == 'S' then
+    return cutSequence()
+  elseif kind == 'C' then
+    return count()
+  elseif kind == 'O' then
+    return claimRun()
+  elseif kind == 'Z' or kind == 'H' then
+    return resizeOrDescribe()
+  end
+  return '' -- 'P', a ping
+end
+

@@ -1,0 +1,100 @@
+-- A session is one client's membership of this table. A lock entry has no deadline of its own: it
+-- counts for as long as its session does. A session's id is a stamp, and is never given out again.
+
+-- renewed, highest batch, notifications read, since when it would have noticed a step of the clock,
+-- whether it may have entries; then what never changes: time to live, lease, the oldest and newest
+-- format that it speaks, channel; then the unread notifications
+local SESSION, SESSION_SIZE = '>ddddBddBBs', 52
+local NOTIFICATION = '>c1c8d' -- kind, request, a number
+local NO_REQUEST = '\0\0\0\0\0\0\0\0'
+
+local function isLive(session)
+  return unpacked('>d', session) >= epoch and get('c' .. session)
+end
+
+local function publish(session, notifications)
+  local channel = unpacked('s', get('c' .. session), SESSION_SIZE)
+  -- Nobody has yet checked the server of a script that cannot read INFO, so it only prompts.
+  notifications = readByClient and pack(NOTIFICATION, 'p', NO_REQUEST, 0) or notifications
+  redis.pcall('PUBLISH', channel, channel .. session .. notifications) -- it may be denied
+end
+
+local outbox = {} -- session -> new notifications
+
+local function notify(session, notification)
+  local notifications = outbox[session] or {}
+  outbox[session], notifications[#notifications + 1] = notifications, notification
+end
+
+-- Notifications stay until their reader confirms them. The published copy is only sooner.
+local function commitAndPublish()
+  for session, notifications in pairs(outbox) do
+    outbox[session] = get('c' .. session) and table.concat(notifications) or nil
+    if outbox[session] then
+      put('c' .. session, get('c' .. session) .. outbox[session])
+    end
+  end
+  commit()
+  for session, notifications in pairs(outbox) do
+    if session ~= me then
+      publish(session, notifications)
+    end
+  end
+end
+
+-- Sessions have gone and may have left entries: wake their waiters, and sweep the whole table.
+local function scheduleSweep()
+  round, sweeps = round + 1, math.min(sweeps + 1, 2)
+end
+
+-- Removes the session that is leaving, and up to 128 whose lease is over. That takes proof only if
+-- they may have entries. Returns how many sessions are not due.
+local function expireSessions(leaving)
+  local before, after, live, gone, leftEntries, longest = get('clients') or '', {}, {}, 0, false, 0
+  nextExpiry, shortestLease = NEVER, NEVER
+  for at = 1, #before, 8 do
+    local session = sub(before, at, at + 7)
+    local renewed, _, _, watchedFrom, mayHaveEntries, timeToLive, lease =
+      unpacked(SESSION, get('c' .. session))
+    local isDue = now > renewed + timeToLive
+    if session == leaving
+      or isDue and gone < 128
+        and (mayHaveEntries == 0 or hasPassed(renewed, timeToLive, watchedFrom)) then
+      gone, leftEntries = gone + 1, leftEntries or mayHaveEntries == 1
+      put('c' .. session, false)
+      put('n' .. session, false)
+      put('p' .. session, false)
+      put('v' .. session, false)
+    else
+      after[#after + 1] = session
+      live[#live + 1] = not isDue and session or nil
+      nextExpiry = math.min(nextExpiry, renewed + timeToLive)
+      longest, shortestLease = math.max(longest, lease), math.min(shortestLease, lease)
+    end
+  end
+  if recoveryStart == 0 then
+    longestLease = longest
+  end
+  put('clients', table.concat(after))
+  if leftEntries then
+    scheduleSweep()
+  end
+  -- The oldest sessions have the best readings, and may be able to prove what the sender cannot.
+  for i = 1, now > nextExpiry and math.min(#live, 3) or 0 do
+    if live[i] ~= me then
+      publish(live[i], pack(NOTIFICATION, 'p', NO_REQUEST, 0))
+    end
+  end
+  return #live
+end
+
+-- The sender's own record, unless the table has lost it or a batch that the sender saw it answer.
+local function myRecord()
+  local value = sameHistory and isLive(me)
+  if value then
+    local renewed, highest, read, watchedFrom, _, _, _, _, _, channel = unpacked(SESSION, value)
+    return channel == myChannel and highest >= lastAnswered and value, highest, read,
+      renewed < lastStep and now or watchedFrom
+  end
+end
+

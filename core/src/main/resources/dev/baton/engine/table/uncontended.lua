@@ -1,0 +1,32 @@
+-- Most locks are free when they are asked for, and have one holder when dropped. For those,
+-- this does what queue.lua would in half the time. Most batches end here, and so are also spared
+-- the making of that file's functions, which Redis does anew for every run.
+
+-- Returns whether the operation was of that kind, and is done.
+local function runUncontended(lockField, operation)
+  local value, kind = values[lockField], sub(operation, 1, 1)
+  if value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
+    local _, request, capacity, weight, limit = unpacked(OPERATION, operation)
+    local stamp = newStamp()
+    put(lockField, pack('>dI4I4I4c8I4c8I4dddc8', epoch, capacity, weight, 0,
+      me, weight, request, weight, stamp, now, limit, NO_REQUEST))
+    answered = answered + 1
+    answers[answered] = pack(NOTIFICATION, 'g', request, stamp)
+    return true
+  elseif kind == 'd' and value and #value == 76 and sub(value, 69) == NO_REQUEST then
+    local session, request = unpacked('c8xxxxc8', value, 21)
+    if session == me and request == sub(operation, 2, 9) then
+      put(lockField, false)
+    end
+    return true
+  end
+end
+
+local nextArgument, lastArgument = 2, verb == 'j' and 0 or #ARGV - 2
+while nextArgument <= lastArgument and runUncontended(ARGV[nextArgument], ARGV[nextArgument + 1]) do
+  nextArgument = nextArgument + 2
+end
+if nextArgument > lastArgument and verb == 'b' and not mustSweep then
+  return finish()
+end
+
