@@ -196,7 +196,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>dev.baton.engine:dev.baton.engine.*:dev.baton.spring.*</excludePackageNames>
+          <excludePackageNames>dev.baton.internal:dev.baton.engine:dev.baton.engine.*:dev.baton.spring.*</excludePackageNames>
         </configuration>
         <executions>
           <execution>
@@ -269,6 +269,82 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Programs that use the documented API still compile. -Dreleased is a folder with the jars of
+         the last release. What is excluded has its upgrade step in CHANGELOG.md. -->
+    <profile>
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>released</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <oldVersion>
+                <file>
+                  <path>${released}/${project.artifactId}-${project.version}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <breakBuildIfCausedByExclusion>false</breakBuildIfCausedByExclusion>
+                <onlyModified>true</onlyModified>
+                <excludes>
+                  <exclude>dev.baton.engine</exclude>
+                  <exclude>dev.baton.internal</exclude>
+                  <exclude>dev.baton.spring.advice</exclude>
+                  <exclude>dev.baton.spring.boot</exclude>
+                  <exclude>dev.baton.text</exclude>
+                  <exclude>dev.baton.lock.Transactions</exclude>
+                  <exclude>dev.baton.Baton#respect(dev.baton.lock.Transactions)</exclude>
+                  <exclude>dev.baton.Baton#ensureLeasesOfThisThread()</exclude>
+                  <exclude>dev.baton.Baton#awaitScopedHolds(java.time.Duration)</exclude>
+                  <exclude>dev.baton.limit.LimitOptions#LimitOptions(java.time.Duration,int,dev.baton.limit.LimitOptions$Fallback,int)</exclude>
+                </excludes>
+                <!-- Baton was a final class and LimitOptions a record, so nobody has extended them. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>CLASS_TYPE_CHANGED</compatibilityChange>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>CLASS_NOW_ABSTRACT</compatibilityChange>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_NOW_ABSTRACT</compatibilityChange>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE</compatibilityChange>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>SUPERCLASS_REMOVED</compatibilityChange>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

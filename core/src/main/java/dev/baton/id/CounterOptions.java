@@ -1,14 +1,14 @@
 package dev.baton.id;
 
 import dev.baton.internal.Inputs;
-import dev.baton.internal.Options;
 import java.util.List;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a counter reserves its numbers. Immutable: {@code CounterOptions.defaults().blockSize(1)}.
  */
-public final class CounterOptions extends Options {
+public final class CounterOptions {
   private static final CounterOptions DEFAULTS = new CounterOptions(OptionalInt.empty());
 
   private final OptionalInt blockSize;
@@ -35,7 +35,16 @@ public final class CounterOptions extends Options {
   }
 
   @Override
-  protected List<?> values() {
+  public boolean equals(@Nullable Object other) {
+    return other instanceof CounterOptions that && values().equals(that.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return values().hashCode();
+  }
+
+  private List<?> values() {
     return List.of(blockSize);
   }
 }

@@ -2,12 +2,12 @@ package dev.baton.limit;
 
 import dev.baton.internal.Inputs;
 import dev.baton.internal.Messages;
-import dev.baton.internal.Options;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How a limiter works. Immutable: {@code LimitOptions.defaults().prepaid(100)}. */
-public final class LimitOptions extends Options {
+public final class LimitOptions {
   /** What a call does when Redis is unavailable. */
   public enum Fallback {
     THROW,
@@ -81,7 +81,16 @@ public final class LimitOptions extends Options {
   }
 
   @Override
-  protected List<?> values() {
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LimitOptions that && values().equals(that.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return values().hashCode();
+  }
+
+  private List<?> values() {
     return List.of(timeout, prepaid, whenUnavailable, processes);
   }
 }

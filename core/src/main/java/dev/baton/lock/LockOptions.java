@@ -3,14 +3,13 @@ package dev.baton.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.internal.Messages;
-import dev.baton.internal.Options;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a lock is held. Immutable: {@code LockOptions.defaults().maxHold(Duration.ofMinutes(1))}. */
-public final class LockOptions extends Options {
+public final class LockOptions {
   private static final LockOptions DEFAULTS = new LockOptions(null, null);
 
   private final @Nullable Duration maxHold;
@@ -51,7 +50,16 @@ public final class LockOptions extends Options {
   }
 
   @Override
-  protected List<?> values() {
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LockOptions that && values().equals(that.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return values().hashCode();
+  }
+
+  private List<?> values() {
     return List.of(maxHold(), bridge());
   }
 }

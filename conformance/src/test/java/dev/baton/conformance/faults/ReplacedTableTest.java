@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
+import dev.baton.conformance.CapturedLog;
 import dev.baton.conformance.Deployment;
 import dev.baton.conformance.SingleServerScenario;
 import dev.baton.conformance.Task;
@@ -18,10 +19,6 @@ import dev.baton.testkit.FaultProxy;
 import dev.baton.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,31 +122,13 @@ class ReplacedTableTest extends SingleServerScenario {
   @Test
   void connectingWithAnotherLeaseIsWarnedOf() {
     String namespace = "leases-" + adapter();
-    List<String> warnings = new CopyOnWriteArrayList<>();
-    Handler handler =
-        new Handler() {
-          @Override
-          public void publish(LogRecord line) {
-            if (line.getMessage().contains(namespace)) {
-              warnings.add(line.getLevel() + " " + line.getMessage());
-            }
-          }
-
-          @Override
-          public void flush() {}
-
-          @Override
-          public void close() {}
-        };
-    Logger log = Logger.getLogger("dev.baton");
-    log.addHandler(handler);
-    closeLater(() -> log.removeHandler(handler));
+    CapturedLog log = closeLater(new CapturedLog());
 
     open(builder().namespace(namespace).lease(ofSeconds(60)));
     open(builder().namespace(namespace).lease(ofSeconds(60)));
-    assertThat(warnings).isEmpty();
+    assertThat(log.lines()).isEmpty();
     open(builder().namespace(namespace).lease(ofSeconds(10)));
-    assertThat(warnings).singleElement().asString().contains("WARNING", "10 s", "60 s");
+    assertThat(log.lines()).singleElement().asString().contains("WARNING", "10 s", "60 s");
   }
 
   @Test

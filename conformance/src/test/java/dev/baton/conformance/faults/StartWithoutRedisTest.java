@@ -60,6 +60,9 @@ class StartWithoutRedisTest extends SingleServerScenario {
     assertThatThrownBy(jdk::newCondition).isInstanceOf(UnsupportedOperationException.class);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> baton.election("", new Candidate("nameless", log)));
+    assertThatIllegalArgumentException().isThrownBy(() -> baton.lock(""));
+    assertThat(lock).hasToString("lock \"sku:42\"");
+    assertThat(lock.acquireAsync(LONG)).isCompletedExceptionally();
     baton.close();
     assertThatIllegalStateException().isThrownBy(() -> lock.acquireAsync(LONG));
     assertThatIllegalStateException()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
 import dev.baton.conformance.Adapter;
+import dev.baton.conformance.CapturedLog;
 import dev.baton.conformance.Deployment;
 import dev.baton.conformance.Scenario;
 import dev.baton.conformance.Task;
@@ -91,5 +92,27 @@ class ClusterBridgeTest extends Scenario {
     baton
         .lock(NAME)
         .run(LONG, lease -> assertThat(successor.command("EXISTS", NAME)).isEqualTo("1"));
+  }
+
+  @Test
+  void connectionsToANodeThatIsNoLongerAPrimaryAreClosed() throws Exception {
+    RedisServer former = cluster.primaryOf(cluster.slotOf(NAME));
+    CapturedLog log = closeLater(new CapturedLog());
+    Baton baton =
+        open(builder(cluster.replicaOf(former).uri()).lease(LEASE).bridge(Bridge.setNx("")));
+    baton.lock(NAME).acquire(LONG).close();
+
+    cluster.failOver(former);
+
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(former.command("CLIENT", "LIST"))
+                    .doesNotContain("cmd=eval", "cmd=subscribe"));
+    assertThat(log.lines())
+        .filteredOn(line -> line.contains("follows a failover"))
+        .singleElement()
+        .asString()
+        .contains("WARNING", ":" + former.port());
   }
 }

@@ -8,6 +8,7 @@ import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.LockSpec.Kind;
 import dev.baton.engine.topology.Heartbeat;
 import dev.baton.redis.Address;
 import dev.baton.testkit.RedisServer;
@@ -83,6 +84,17 @@ class DeadlineTest implements Hold.Listener {
     Hold next = ask(rival, 0);
     long entered = runUntil(() -> rival.isHeld(next), holder, rival);
     assertThat(entered - start).isBetween(LEASE / 5, LEASE / 4);
+  }
+
+  @Test
+  void redisEndsEveryLimitedReaderOfOneClient() {
+    for (int i = 0; i < 3; i++) {
+      ask(holder, LockSpec.of(Kind.READ, "prices", LEASE / 10));
+    }
+    long start = now;
+    Hold writer = ask(rival, LockSpec.of(Kind.WRITE, "prices", 0));
+
+    assertThat(runUntil(() -> rival.isHeld(writer), rival) - start).isBetween(LEASE / 5, LEASE / 3);
   }
 
   @Test
@@ -236,7 +248,11 @@ class DeadlineTest implements Hold.Listener {
   }
 
   private Hold ask(SteppedClient table, String name, long maxHoldNanos) {
-    Hold hold = new Hold(LockSpec.exclusive(name, false, maxHoldNanos), null, this);
+    return ask(table, LockSpec.exclusive(name, false, maxHoldNanos));
+  }
+
+  private Hold ask(SteppedClient table, LockSpec spec) {
+    Hold hold = new Hold(spec, null, this);
     table.locks.ask(hold, false, SendMode.QUEUE);
     talk(table);
     return hold;

@@ -12,15 +12,11 @@ import dev.baton.lock.LockOptions;
 import org.jspecify.annotations.Nullable;
 
 /** The bridges of one Baton. */
-public final class RedisBridges implements StoreLocks.Bridges {
-  private final @Nullable Bridge defaultBridge;
-  private final Scheduler scheduler;
-  private final AnySlotBatcher batcher;
-
+public record RedisBridges(
+    @Nullable Bridge defaultBridge, AnySlotBatcher batcher, Scheduler scheduler)
+    implements StoreLocks.Bridges {
   public RedisBridges(@Nullable Bridge defaultBridge, Router router, Timing timing) {
-    this.defaultBridge = defaultBridge;
-    this.scheduler = router.scheduler;
-    this.batcher = new AnySlotBatcher(router, BridgeKey.SCRIPT, timing);
+    this(defaultBridge, new AnySlotBatcher(router, BridgeKey.SCRIPT, timing), router.scheduler);
   }
 
   @Override

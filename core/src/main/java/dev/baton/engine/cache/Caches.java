@@ -46,7 +46,14 @@ public final class Caches {
     }
     ReadStats stats = statsByHash.get(Math.floorMod(name.hashCode(), statsByHash.size()));
     return new TypedCache<>(
-        new Entries(keys, plain.group("cache name", name), stats, name, ttl, scheduler),
+        new Entries(
+            keys,
+            plain.group("cache name", name),
+            stats,
+            "no answer from cache " + Messages.quoted(name),
+            name,
+            ttl,
+            scheduler),
         loads,
         codec);
   }

@@ -21,7 +21,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's entries in Redis, as bytes: the operations of cache.lua. */
-final class Entries {
+record Entries(
+    Keyspace.Group keys,
+    Keyspace.Group plainKeys,
+    ReadStats stats,
+    String what,
+    String name,
+    Duration ttl,
+    Scheduler scheduler) {
   private static final Duration MARKER_LIFE = Duration.ofMinutes(10);
   private static final byte[] NONE = {};
   private static final byte VALUE = 0x10;
@@ -48,31 +55,6 @@ final class Entries {
     private boolean isPutOff() {
       return outcome == 'l';
     }
-  }
-
-  final String name;
-
-  private final Keyspace.Group keys;
-  private final Keyspace.Group plainKeys;
-  private final ReadStats stats;
-  private final Scheduler scheduler;
-  private final Duration ttl;
-  private final String what;
-
-  Entries(
-      Keyspace.Group keys,
-      Keyspace.Group plainKeys,
-      ReadStats stats,
-      String name,
-      Duration ttl,
-      Scheduler scheduler) {
-    this.scheduler = scheduler;
-    this.keys = keys;
-    this.plainKeys = plainKeys;
-    this.stats = stats;
-    this.name = name;
-    this.ttl = ttl;
-    this.what = "no answer from cache " + Messages.quoted(name);
   }
 
   byte @Nullable [] get(String key) {

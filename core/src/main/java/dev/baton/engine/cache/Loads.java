@@ -58,7 +58,7 @@ final class Loads {
       if (cached != null) {
         return cached;
       }
-      String name = lockName(entries.name, key);
+      String name = lockName(entries.name(), key);
       long leftNanos = Math.max(0, waitNanos - (ticker.now() - startNanos));
       Flight mine = new Flight();
       Flight other = flights.putIfAbsent(name, mine);

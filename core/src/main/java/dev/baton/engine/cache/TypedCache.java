@@ -16,20 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Checks what users pass in, and applies their codec. */
-final class TypedCache<V> implements Cache<V> {
+record TypedCache<V>(Entries entries, Loads loads, Codec<V> codec) implements Cache<V> {
   private static final int MAX_KEYS = 10_000;
   private static final int MAX_VALUE_BYTES = 1 << 20;
   private static final int MAX_BULK_BYTES = 16 << 20;
-
-  private final Entries entries;
-  private final Loads loads;
-  private final Codec<V> codec;
-
-  TypedCache(Entries entries, Loads loads, Codec<V> codec) {
-    this.entries = entries;
-    this.loads = loads;
-    this.codec = codec;
-  }
 
   @Override
   public Optional<V> get(String key) {
@@ -123,6 +113,6 @@ final class TypedCache<V> implements Cache<V> {
 
   @Override
   public String toString() {
-    return "cache " + Messages.quoted(entries.name);
+    return "cache " + Messages.quoted(entries.name());
   }
 }

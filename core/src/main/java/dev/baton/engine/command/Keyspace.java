@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of one kind, such as rate limits, spread over a namespace's shards. */
 public final class Keyspace {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Shard(byte[] prefix, KeyBatcher batcher) {}
 
   private final char kind;

@@ -19,7 +19,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Says what the deployment mean for Baton. It does no I/O. */
+/** Says what a deployment means for Baton. It does no I/O. */
 final class Diagnosis {
   /** What an election adds to the time that it takes to notice a dead primary. */
   private static final long ELECTION_NANOS = SECONDS.toNanos(1);

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Reads client holds and awaits the locks of a namespace. It writes nothing. */
+/** Reads who holds and awaits the locks of a namespace. It writes nothing. */
 public final class LockListing {
   private static final String START = "0";
 
@@ -88,11 +88,11 @@ public final class LockListing {
     return locks;
   }
 
-  /** Every client is a session of every shard, so the first knows them all. */
+  /** Every client has a session in every shard, so the first knows them all. */
   List<ClientInfo> clients() {
     SessionListing sessions = new SessionListing(script, 0);
     sessions.fetch(InspectScript.ids(script.ask(0, 'S').position(1 + Double.BYTES)));
-    // A client that has joined again is listed twice until its old id runs out.
+    // A client that has joined again is listed twice until its old session runs out.
     Map<String, ClientInfo> byId = new TreeMap<>();
     sessions.all().stream()
         .map(SessionListing.ListedSession::client)

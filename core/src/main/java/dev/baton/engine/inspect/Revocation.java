@@ -18,24 +18,12 @@ import org.jspecify.annotations.Nullable;
  * I1. The holder's process ends the hold only if the whole token is its present one.
  * I2. Every reply carries the unread notifications, so a holder that has not heard has not been renewed.
  */
-final class Revocation {
+record Revocation(LockListing listing, String name, long token, Ticker ticker) {
   private static final long POLL_MILLIS = 25;
   private static final long NO_HOLD = -1;
 
   /** Long enough for a live process to report a hand-over. */
   private static final long REPORT_NANOS = MILLISECONDS.toNanos(1000);
-
-  private final LockListing listing;
-  private final String name;
-  private final long token;
-  private final Ticker ticker;
-
-  Revocation(LockListing listing, String name, long token, Ticker ticker) {
-    this.ticker = ticker;
-    this.listing = listing;
-    this.name = name;
-    this.token = token;
-  }
 
   boolean run() throws InterruptedException {
     long start = ticker.now();

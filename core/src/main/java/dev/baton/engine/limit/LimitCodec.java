@@ -45,7 +45,7 @@ final class LimitCodec {
       long period = micros / common;
       out.put((byte) rate.algorithm().name().charAt(0));
       out.putDouble((double) permits).putDouble((double) period).putDouble((double) rate.burst());
-      // Rates with one period are published apart by a fraction.
+      // Rates with one period are told apart by a fraction.
       label = (long) label == micros ? label + 0.125 : (double) micros;
       out.putDouble(label);
     }

@@ -37,10 +37,21 @@ final class Limiter implements RateLimiter {
 
   private static final Duration MAX_SLEEP = Duration.ofSeconds(1);
 
-  private final LocalLimits local;
+  /** What all limiters of a Baton share, with what this process knows about their callers. */
+  record Shared(
+      Scheduler scheduler,
+      Startup startup,
+      EventPublisher events,
+      ExpiringMap<CachedRefusal> refusals,
+      ExpiringMap<PrepaidPermits> prepaid,
+      ExpiringMap<LocalShare> shares) {
+    List<ExpiringMap<?>> maps() {
+      return List.of(refusals, prepaid, shares);
+    }
+  }
+
+  private final Shared shared;
   private final Scheduler scheduler;
-  private final Startup startup;
-  private final EventPublisher events;
   private final Keyspace.Group keys;
   private final List<Rate> rates;
   private final LimitOptions options;
@@ -51,19 +62,9 @@ final class Limiter implements RateLimiter {
   private final long burst;
   private final long timeoutNanos;
 
-  Limiter(
-      String name,
-      List<Rate> rates,
-      LimitOptions options,
-      Keyspace.Group keys,
-      LocalLimits local,
-      Scheduler scheduler,
-      Startup startup,
-      EventPublisher events) {
-    this.local = local;
-    this.scheduler = scheduler;
-    this.startup = startup;
-    this.events = events;
+  Limiter(String name, List<Rate> rates, LimitOptions options, Keyspace.Group keys, Shared shared) {
+    this.shared = shared;
+    this.scheduler = shared.scheduler;
     this.keys = keys;
     this.name = name;
     this.rates = rates;
@@ -87,7 +88,7 @@ final class Limiter implements RateLimiter {
     if (known != null) {
       return CompletableFuture.completedFuture(published(known));
     }
-    BatonException notConnected = startup.failure();
+    BatonException notConnected = shared.startup.failure();
     if (notConnected != null) {
       return CompletableFuture.failedFuture(notConnected);
     }
@@ -123,8 +124,8 @@ final class Limiter implements RateLimiter {
   }
 
   private Decision published(Decision decision) {
-    if (events.hasListeners()) {
-      events.publish(listener -> listener.decided(name, decision));
+    if (shared.events.hasListeners()) {
+      shared.events.publish(listener -> listener.decided(name, decision));
     }
     return decision;
   }
@@ -135,7 +136,7 @@ final class Limiter implements RateLimiter {
       throw new IllegalArgumentException(
           "permits must be from 1 to the burst of " + burst + ", but was " + permits);
     }
-    PrepaidPermits prepaid = options.prepaid() > 0 ? local.prepaid.get(caller) : null;
+    PrepaidPermits prepaid = options.prepaid() > 0 ? shared.prepaid.get(caller) : null;
     long left = prepaid == null ? -1 : prepaid.spend(permits, scheduler.now());
     if (prepaid != null && left >= 0) {
       if (prepaid.isLow(left)) {
@@ -143,7 +144,7 @@ final class Limiter implements RateLimiter {
       }
       return new Decision(true, left + prepaid.leftInRedis(), Duration.ZERO, false);
     }
-    CachedRefusal refused = local.refusals.get(caller);
+    CachedRefusal refused = shared.refusals.get(caller);
     return refused == null ? null : refused.repeat(permits, scheduler.now());
   }
 
@@ -155,13 +156,13 @@ final class Limiter implements RateLimiter {
   @Override
   public void refund(String key, long permits) {
     run(LimitCodec.REFUND, key, Inputs.within("permits", permits, 1, burst));
-    local.refusals.remove(new Caller(signature, key));
+    shared.refusals.remove(new Caller(signature, key));
   }
 
   @Override
   public void reset(String key) {
     run(LimitCodec.RESET, key, 0);
-    local.forget(new Caller(signature, key));
+    shared.maps().forEach(map -> map.remove(new Caller(signature, key)));
   }
 
   private Answer run(char verb, String key, long permits) {
@@ -190,7 +191,7 @@ final class Limiter implements RateLimiter {
       // Prepaid permits could never pay for a heavy call, and would only pile up.
       boolean light = options.prepaid() > 0 && permits <= options.prepaid();
       PrepaidPermits prepaid =
-          light ? local.prepaid.open(caller, () -> new PrepaidPermits(now)) : null;
+          light ? shared.prepaid.open(caller, () -> new PrepaidPermits(now)) : null;
       long ahead = prepaid == null ? 0 : prepaid.order(options.prepaid(), now);
       this.command =
           new KeyCommand(redisKey, codec.operation(LimitCodec.TAKE, permits, ahead), true, now);
@@ -214,7 +215,7 @@ final class Limiter implements RateLimiter {
         CachedRefusal refused =
             new CachedRefusal(
                 permits, answer.remaining(), asked, asked + answer.retryNanos(), null);
-        local.refusals.put(caller, refused.before(local.refusals.get(caller)));
+        shared.refusals.put(caller, refused.before(shared.refusals.get(caller)));
       }
     }
 
@@ -252,7 +253,7 @@ final class Limiter implements RateLimiter {
       long now = scheduler.now();
       LocalShare share =
           options.whenUnavailable() == Fallback.LOCAL_SHARE
-              ? local.shares.open(caller, () -> new LocalShare(rates, now))
+              ? shared.shares.open(caller, () -> new LocalShare(rates, now))
               : null;
       if (share != null) {
         return share.take(permits, options.processes(), now);

@@ -30,19 +30,23 @@ public final class Limits {
           .thenComparing(Rate::algorithm)
           .thenComparing(Rate::permits);
 
-  private final Scheduler scheduler;
-  private final Startup startup;
-  private final EventPublisher events;
-  private final LocalLimits local = new LocalLimits();
+  private final Limiter.Shared shared;
   private final Keyspace keyspace;
 
   public Limits(
       Router router, String namespace, IntSupplier shards, Startup startup, EventPublisher events) {
-    this.startup = startup;
-    this.events = events;
-    this.scheduler = router.scheduler;
+    Scheduler scheduler = router.scheduler;
+    this.shared =
+        new Limiter.Shared(
+            scheduler,
+            startup,
+            events,
+            new ExpiringMap<>(),
+            new ExpiringMap<>(),
+            new ExpiringMap<>());
     this.keyspace = new Keyspace(router, namespace, shards, 'r', SCRIPT);
-    scheduler.every(MILLISECONDS.toNanos(500), () -> local.sweep(scheduler.now()));
+    scheduler.every(
+        MILLISECONDS.toNanos(500), () -> shared.maps().forEach(map -> map.sweep(scheduler.now())));
   }
 
   public RateLimiter limiter(String name, LimitOptions options, Rate... rates) {
@@ -57,14 +61,6 @@ public final class Limits {
             .map(rate -> requireNonNull(rate, "rate must not be null"))
             .sorted(LONGEST_FIRST)
             .toList();
-    return new Limiter(
-        name,
-        sorted,
-        options,
-        keyspace.group("limiter name", name),
-        local,
-        scheduler,
-        startup,
-        events);
+    return new Limiter(name, sorted, options, keyspace.group("limiter name", name), shared);
   }
 }

@@ -3,10 +3,8 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.runtime.EventPublisher;
-import dev.baton.engine.runtime.PoolFuture;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.SendMode;
-import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.state.Hold.State;
 import dev.baton.engine.state.LockShard;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * I2. A close that an Error cuts short still ends the hold.
  * I3. isHeld() allocates nothing and never throws.
  */
-public final class HoldLease implements ManagedLease, Hold.Listener {
+public final class HoldLease extends ManagedLease implements Hold.Listener {
   /** Makes the leases of one client. It waits for the first connection, or throws. */
   public interface Factory {
     HoldLease newLease(LockSpec spec, @Nullable Hold beside);
@@ -44,7 +42,6 @@ public final class HoldLease implements ManagedLease, Hold.Listener {
 
   public final LockShard shard;
   public final Hold hold;
-  final Scheduler scheduler;
   private final EventPublisher events;
   private @Nullable Attachment attachment;
 
@@ -69,9 +66,9 @@ public final class HoldLease implements ManagedLease, Hold.Listener {
       @Nullable Hold beside,
       Scheduler scheduler,
       EventPublisher events) {
+    super(scheduler);
     this.shard = shard;
     this.hold = new Hold(spec, beside, this);
-    this.scheduler = scheduler;
     this.events = events;
   }
 
@@ -230,61 +227,15 @@ public final class HoldLease implements ManagedLease, Hold.Listener {
   }
 
   @Override
-  public void close() {
-    try {
-      long deadlineNanos = scheduler.now() + Timing.GRACE_NANOS;
-      CompletableFuture<Boolean> confirmed = new CompletableFuture<>();
-      if (!release(SendMode.WRITE_AND_READ, () -> confirmed.complete(true))) {
-        return;
-      } else if (hold.state() == State.CLOSING) {
-        scheduler.await(confirmed, deadlineNanos);
-      }
-    } catch (Throwable e) {
-      discard();
-      throw e;
-    }
-    if (hold.state() == State.LOST) {
-      throw LockExceptions.lost(hold);
-    }
-  }
-
-  @Override
-  public CompletableFuture<Void> closeAsync() {
-    return releaseAsync(true);
-  }
-
-  @Override
-  public CompletableFuture<Void> release() {
-    return releaseAsync(false);
-  }
-
-  CompletableFuture<Void> releaseAsync(boolean forUser) {
-    try {
-      PoolFuture<Void> done = forUser ? scheduler.callbackFuture() : scheduler.internalFuture();
-      Runnable finish = () -> done.finish(() -> null);
-      if (!release(SendMode.WRITE, finish) || hold.state() == State.CLOSED) {
-        done.complete(null);
-      } else if (hold.state() == State.LOST) {
-        done.completeExceptionally(LockExceptions.lost(hold));
-      } else {
-        scheduler.whenDone(done, Timing.GRACE_NANOS, finish);
-      }
-      return done;
-    } catch (Throwable e) {
-      discard();
-      throw e;
-    }
-  }
-
-  /** Returns false if the lease was closed before. */
-  private boolean release(SendMode mode, Runnable confirmed) {
+  CompletableFuture<Void> release(SendMode mode) {
+    CompletableFuture<Void> confirmed = new CompletableFuture<>();
     Future<?> timer;
     synchronized (hold) {
       if (closed) {
-        return false;
+        return CompletableFuture.completedFuture(null);
       }
+      waker = () -> confirmed.complete(null);
       closed = true;
-      waker = confirmed;
       timer = maxHoldTimer;
     }
     if (timer != null) {
@@ -299,7 +250,12 @@ public final class HoldLease implements ManagedLease, Hold.Listener {
     if (reported) {
       events.publish(listener -> listener.held(hold.spec.kind().shown, hold.spec.name(), nanos));
     }
-    return true;
+    if (hold.state() == State.LOST) {
+      confirmed.completeExceptionally(LockExceptions.lost(hold));
+    } else if (hold.state() == State.CLOSED) {
+      confirmed.complete(null);
+    }
+    return confirmed;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.baton.engine.lock;
 
 import dev.baton.LeaseLostException;
+import dev.baton.engine.runtime.SendMode;
 import dev.baton.lock.LossReason;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -9,13 +10,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** One use of a lease that may have others. Closing it ends that use, with its listeners. */
-abstract class LeaseView implements ManagedLease {
+abstract class LeaseView extends ManagedLease {
   final HoldLease lease;
   final boolean scoped;
   private final List<LossListener> listeners = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   LeaseView(HoldLease lease, boolean scoped) {
+    super(lease.scheduler);
     this.lease = lease;
     this.scoped = scoped;
   }
@@ -48,31 +50,15 @@ abstract class LeaseView implements ManagedLease {
 
   @Override
   public final void onLost(Consumer<LossReason> listener) {
-    LossListener wrapped = LossListener.of(listener, lease.scheduler);
+    LossListener wrapped = LossListener.of(listener, scheduler);
     listeners.add(wrapped);
     lease.onLost(wrapped);
   }
 
   @Override
-  public final void close() {
-    if (endOnce()) {
-      lease.close();
-    }
-  }
-
-  @Override
-  public final CompletableFuture<Void> closeAsync() {
-    return releaseAsync(true);
-  }
-
-  @Override
-  public final CompletableFuture<Void> release() {
-    return releaseAsync(false);
-  }
-
-  private CompletableFuture<Void> releaseAsync(boolean forUser) {
+  final CompletableFuture<Void> release(SendMode mode) {
     try {
-      return endOnce() ? lease.releaseAsync(forUser) : CompletableFuture.completedFuture(null);
+      return endOnce() ? lease.release(mode) : CompletableFuture.completedFuture(null);
     } catch (LeaseLostException e) {
       return CompletableFuture.failedFuture(e);
     }

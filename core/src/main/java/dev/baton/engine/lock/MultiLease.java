@@ -1,8 +1,7 @@
 package dev.baton.engine.lock;
 
-import dev.baton.LeaseLostException;
-import dev.baton.engine.runtime.PoolFuture;
 import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.store.LockSpec;
 import dev.baton.lock.Lease;
@@ -12,18 +11,19 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
 /** A lease for each of the sorted locks. It is lost as soon as one of them is. */
-record MultiLease(Scheduler scheduler, List<LockSpec> sorted, List<ManagedLease> leases)
-    implements ManagedLease {
-  /** Each release ends by itself before this. It is for a timer or a stage that has failed. */
-  private static final long LIMIT_NANOS = Timing.GRACE_NANOS * 6 / 5;
+final class MultiLease extends ManagedLease {
+  private final List<LockSpec> sorted;
 
   /** It has room for all, so adding one cannot fail. */
+  final List<ManagedLease> leases;
+
   MultiLease(Scheduler scheduler, List<LockSpec> sorted) {
-    this(scheduler, sorted, new ArrayList<>(sorted.size()));
+    super(scheduler);
+    this.sorted = sorted;
+    this.leases = new ArrayList<>(sorted.size());
   }
 
   @Override
@@ -68,37 +68,17 @@ record MultiLease(Scheduler scheduler, List<LockSpec> sorted, List<ManagedLease>
   }
 
   @Override
-  public void close() {
-    CompletableFuture<Void> released = release();
-    try {
-      if (scheduler.await(released, scheduler.now() + LIMIT_NANOS)) {
-        released.join();
-      }
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof LeaseLostException lost ? lost : e;
+  CompletableFuture<Void> release(SendMode mode) {
+    List<CompletableFuture<Void>> each =
+        leases.stream().map(lease -> lease.release(SendMode.WRITE)).toList();
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(each.toArray(CompletableFuture<?>[]::new));
+    if (each.stream().anyMatch(CompletableFuture::isCompletedExceptionally)) {
+      // A silent store must not hide the loss.
+      scheduler.whenDone(
+          all, Timing.GRACE_NANOS / 2, () -> each.forEach(one -> one.complete(null)));
     }
-  }
-
-  @Override
-  public CompletableFuture<Void> closeAsync() {
-    CompletableFuture<Void> released = release();
-    if (released.isDone()) {
-      return released;
-    }
-    PoolFuture<Void> done = scheduler.callbackFuture();
-    scheduler.whenDone(released, LIMIT_NANOS, () -> done.finish(() -> released.getNow(null)));
-    return done;
-  }
-
-  @Override
-  public CompletableFuture<Void> release() {
-    try {
-      return CompletableFuture.allOf(
-          leases.stream().map(ManagedLease::release).toArray(CompletableFuture<?>[]::new));
-    } catch (Throwable e) {
-      discard();
-      throw e;
-    }
+    return all;
   }
 
   @Override

@@ -51,11 +51,12 @@ final class MultiLock extends AbstractLock {
           instanceof MultiLease taken)) {
         return null;
       }
-      granted = taken.leases();
+      granted = taken.leases;
       for (int i = 0; i < uses.length; i++) {
         uses[i] = uses[i] != null ? uses[i] : owner.adopt(granted.get(adopted++), mode.scoped());
       }
-      ManagedLease all = new MultiLease(scheduler, sorted, List.of(uses));
+      MultiLease all = new MultiLease(scheduler, sorted);
+      all.leases.addAll(List.of(uses));
       all.ensureHeld();
       done = true;
       return all;
@@ -91,10 +92,10 @@ final class MultiLock extends AbstractLock {
       for (int i = 0; i < sorted.size(); i++) { // Even on a full heap, every scope ends.
         try {
           ManagedLease lease = owner.endScope(sorted.get(i));
-          if (lease != null && last == null) {
-            lease.discard();
+          if (lease != null && last != null) {
+            last.leases.add(lease);
           } else if (lease != null) {
-            last.leases().add(lease);
+            lease.discard();
           }
         } catch (LeaseLostException e) {
           lost = e;

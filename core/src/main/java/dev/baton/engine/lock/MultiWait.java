@@ -80,11 +80,11 @@ final class MultiWait extends SteppedWait {
 
   private void step() {
     RuntimeException failure = finalFailure();
-    if (failure != null && taken.leases().isEmpty()) {
+    if (failure != null && taken.leases.isEmpty()) {
       fail(failure);
     } else if (failure != null || isWithdrawn()) {
       giveUp(taken, nanosToGiveBack(failure), failure);
-    } else if (taken.leases().size() < wanted.size()) {
+    } else if (taken.leases.size() < wanted.size()) {
       await(ask(), window == 1 ? QueueWait.ENDLESS_NANOS : WINDOW_NANOS, this::keepPrefix);
     } else {
       try {
@@ -102,7 +102,7 @@ final class MultiWait extends SteppedWait {
       giveUp(taken, nanosToGiveBack(lost), lost);
     } else {
       CompletableFuture<?> givenBack = taken.giveBack();
-      taken.leases().clear();
+      taken.leases.clear();
       window = 1;
       await(givenBack, nanosToGiveBack(lost), this::step);
     }
@@ -111,7 +111,7 @@ final class MultiWait extends SteppedWait {
   /** Asks for the next window. The future ends once each name has its answer. */
   private CompletableFuture<?> ask() {
     attempts.clear();
-    int from = taken.leases().size();
+    int from = taken.leases.size();
     for (LockSpec spec : wanted.subList(from, from + window)) {
       Attempt attempt = new Attempt(spec, window == 1 ? leftNanos() : 0);
       attempts.add(attempt);
@@ -135,7 +135,7 @@ final class MultiWait extends SteppedWait {
       if (attempt.lease.isCompletedExceptionally()) {
         refused = refused == null ? attempt : refused;
       } else if (refused == null) {
-        taken.leases().add(attempt.lease.join());
+        taken.leases.add(attempt.lease.join());
         attempt.wait.report(true, null);
       } else {
         HoldLease lease = (HoldLease) attempt.lease.join();
@@ -145,7 +145,7 @@ final class MultiWait extends SteppedWait {
     }
     if (refused == null) {
       int wide = Math.min(Math.max(FIRST_WINDOW, 2 * window), MAX_WINDOW);
-      window = Math.min(wide, wanted.size() - taken.leases().size());
+      window = Math.min(wide, wanted.size() - taken.leases.size());
     }
     if (givenBack.isEmpty()) {
       step();

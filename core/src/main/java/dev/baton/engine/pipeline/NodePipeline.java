@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * All traffic to one node, on one connection.
  *
  * A caller that finds the pipeline idle writes its batch and reads the reply itself. What arrives
- * meanwhile gathers in its source and leaves as one write, with a script call for
- * each source. No timer holds a batch back. When replies are slow, further writes follow the first,
+ * meanwhile gathers in its source and leaves as one write, with a script call for each
+ * source. No timer holds a batch back. When replies are slow, further writes follow the first,
  * at short intervals or once enough has gathered, so that neither end waits for the other.
  *
  * I1. One thread writes at a time, and one reads; writes are read in the order written.
- * I2. A caller writes and reads one write at most. The pipeline's thread does the rest, and dials.
+ * I2. A caller writes and reads once at most. The pipeline's thread does the rest, and dials.
  * I3. Every call taken from a source is ended, once.
  *     If a thread runs out of stack or heap, a call may go unended, but the connection is given up
  *     before anything else is allocated. So no reply ever goes to the wrong call.
@@ -155,7 +155,7 @@ public final class NodePipeline implements AutoCloseable {
     boolean near = false;
     synchronized (this) {
       if (closed) {
-        return; // The router posts every sender again when it changes a pipeline.
+        return; // The router offers every route again when it changes a pipeline.
       }
       if (!sender.queued.get()) {
         ready.ensureCapacity(ready.size() + 1); // So that the mark is never set in vain.

@@ -1,35 +1,43 @@
 package dev.baton.engine.pubsub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import dev.baton.engine.runtime.BatonThread;
+import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.topology.Router;
 import dev.baton.redis.Address;
 import dev.baton.redis.Connector;
-import java.util.ArrayList;
+import dev.baton.redis.ErrorReply;
+import dev.baton.redis.Subscription;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one {@link Subscriber} on each node that serves a shard. A Cluster would pass messages on
  * to any node, but its bus can hold one back for tens of milliseconds.
  */
 public final class Subscribers implements AutoCloseable {
-  private record Assignment(Address node, List<Integer> shards) {}
 
   private final Connector connector;
   private final Router router;
+  private final Scheduler scheduler;
   private final Timing timing;
   private final IntFunction<String> channelOfShard;
   private final String broadcastChannel;
   private final Consumer<byte[]> listener;
-  private final Map<Assignment, Subscriber> open = new HashMap<>();
-  private boolean closed;
+  private final Map<Address, Subscriber> open = new HashMap<>();
+  private boolean stopped;
 
   /** What a shard should know of its subscription. */
   @FunctionalInterface
@@ -47,6 +55,7 @@ public final class Subscribers implements AutoCloseable {
       Consumer<byte[]> listener) {
     this.connector = connector;
     this.router = router;
+    this.scheduler = router.scheduler;
     this.timing = timing;
     this.channelOfShard = channelOfShard;
     this.broadcastChannel = broadcastChannel;
@@ -55,51 +64,117 @@ public final class Subscribers implements AutoCloseable {
 
   /** Follows the first {@code shards} shards to their nodes, and reports on each. */
   public void tick(int shards, Status status) {
-    follow(shards)
-        .forEach(
-            (assignment, subscriber) -> {
-              subscriber.tick(router.scheduler.now());
-              for (int shard : assignment.shards) {
-                status.of(shard, subscriber.isListening(), shard == assignment.shards.get(0));
-              }
-            });
+    follow(shards).forEach(subscriber -> subscriber.tick(status));
   }
 
-  private synchronized Map<Assignment, Subscriber> follow(int shards) {
-    Map<Address, List<Integer>> byNode = new HashMap<>();
-    for (int shard = 0; shard < shards && !closed; shard++) {
-      byNode.computeIfAbsent(router.nodeOf(shard), node -> new ArrayList<>()).add(shard);
-    }
-    for (Assignment assignment : List.copyOf(open.keySet())) {
-      if (!assignment.shards.equals(byNode.get(assignment.node))) {
-        router.scheduler.internal(requireNonNull(open.remove(assignment))::close);
+  private synchronized List<Subscriber> follow(int shards) {
+    Map<Address, List<Integer>> byNode =
+        IntStream.range(0, stopped ? 0 : shards)
+            .boxed()
+            .collect(Collectors.groupingBy(router::nodeOf));
+    for (Subscriber subscriber : List.copyOf(open.values())) {
+      if (!subscriber.shards.equals(byNode.get(subscriber.node))) {
+        scheduler.internal(subscriber::close);
+        open.remove(subscriber.node);
       }
     }
-    byNode.forEach(
-        (node, served) -> open.computeIfAbsent(new Assignment(node, served), this::start));
-    return Map.copyOf(open);
-  }
-
-  private Subscriber start(Assignment assignment) {
-    byte[][] channels =
-        Stream.concat(
-                Stream.of(broadcastChannel), assignment.shards.stream().map(channelOfShard::apply))
-            .map(channel -> channel.getBytes(UTF_8))
-            .toArray(byte[][]::new);
-    Subscriber subscriber =
-        new Subscriber(connector, assignment.node, timing, router.scheduler, channels, listener);
-    subscriber.start();
-    return subscriber;
+    byNode.forEach((node, served) -> open.computeIfAbsent(node, at -> new Subscriber(at, served)));
+    return List.copyOf(open.values());
   }
 
   @Override
   public void close() {
     List<Subscriber> all;
     synchronized (this) {
-      closed = true;
+      stopped = true;
       all = List.copyOf(open.values());
-      open.clear();
     }
     all.forEach(Subscriber::close);
+  }
+
+  /**
+   * A client's subscription on one node. Messages only make hand-offs faster: polls find whatever
+   * is lost here. Heartbeats echo an empty message, so a subscription that stays quiet is dead, and
+   * replaced.
+   */
+  private final class Subscriber {
+
+    private final Address node;
+    private final List<Integer> shards;
+    private final Thread thread = new BatonThread("subscriber", this::serve);
+
+    private volatile @Nullable Subscription subscription;
+
+    private volatile long receivedNanos;
+    private volatile boolean listening;
+    private volatile boolean closed;
+
+    Subscriber(Address node, List<Integer> shards) {
+      this.node = node;
+      this.shards = shards;
+      thread.start();
+    }
+
+    private void serve() {
+      while (!closed) {
+        long pauseNanos = timing.pollNanos();
+        try {
+          pauseNanos = listen();
+        } catch (Throwable e) {
+          scheduler.report(e);
+        }
+        subscription = null;
+        listening = false;
+        if (!closed) {
+          LockSupport.parkNanos(this, pauseNanos);
+        }
+      }
+    }
+
+    /** Returns when the subscription has ended, with how long to wait before the next. */
+    private long listen() {
+      try (Subscription opened = connector.subscribe(node, Timing.DIAL_TIMEOUT)) {
+        receivedNanos = scheduler.now();
+        subscription = opened;
+        if (!closed) {
+          opened.listen(channels(), () -> listening = true, this::receive);
+        }
+        return timing.pollNanos();
+      } catch (IOException | RuntimeException e) {
+        scheduler.log(Level.DEBUG, "Baton has no subscription, and polls instead", e);
+        return e instanceof ErrorReply ? timing.leaseNanos() : timing.pollNanos();
+      }
+    }
+
+    private byte[][] channels() {
+      return Stream.concat(Stream.of(broadcastChannel), shards.stream().map(channelOfShard::apply))
+          .map(channel -> channel.getBytes(UTF_8))
+          .toArray(byte[][]::new);
+    }
+
+    private void receive(byte[] message) {
+      receivedNanos = scheduler.now();
+      if (message.length > 0) {
+        listener.accept(message);
+      }
+    }
+
+    void tick(Status status) {
+      shards.forEach(shard -> status.of(shard, listening, shard.equals(shards.get(0))));
+      Subscription current = subscription;
+      if (current != null && scheduler.now() - receivedNanos > timing.heartbeatNanos() * 8 / 3) {
+        scheduler.internal(current::close);
+        subscription = null;
+      }
+    }
+
+    void close() {
+      closed = true;
+      Subscription current = subscription;
+      if (current != null) {
+        current.close();
+      }
+      LockSupport.unpark(thread);
+    }
   }
 }

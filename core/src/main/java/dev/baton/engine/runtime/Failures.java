@@ -21,6 +21,10 @@ public final class Failures {
   /** Only for a future that has failed, or was cancelled. */
   public static RuntimeException of(CompletableFuture<?> future) {
     Throwable failure = requireNonNull(future.handle((value, thrown) -> thrown).join());
+    failure =
+        failure instanceof CompletionException && failure.getCause() != null
+            ? failure.getCause()
+            : failure;
     return failure instanceof RuntimeException unchecked
         ? unchecked
         : new CompletionException(failure);

@@ -33,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class LocalLockState {
   static final long TURN_NANOS = MILLISECONDS.toNanos(5);
 
-  /** A map that grew past this is replaced once it is empty, since none shrinks. */
-  private static final int LARGE = 1024;
-
   /** A queue, and the store's events for it. */
   private final class Turns extends Hold.Queue {
     private final boolean tryOnly;
@@ -111,7 +108,6 @@ final class LocalLockState {
   private final OpenHolds open = new OpenHolds();
   private final WaiterReporter reporter = new WaiterReporter();
   private Map<String, Hold.Queue> sharedQueues = new HashMap<>();
-  private boolean grewLarge;
   private int waiting;
 
   /** {@code label} is how messages name this process. */
@@ -142,7 +138,6 @@ final class LocalLockState {
       queue.request = store.want(spec, tryOnly, requestOf(hold.beside), queue);
       if (spec.sharesTurn() && !tryOnly) {
         sharedQueues.put(spec.name(), queue);
-        grewLarge |= sharedQueues.size() > LARGE;
       }
     } else {
       reporter.add(queue);
@@ -279,10 +274,7 @@ final class LocalLockState {
 
   void tick(long now) {
     reporter.reportIfOutdated(store, now);
-    if (grewLarge && sharedQueues.isEmpty()) {
-      grewLarge = false;
-      sharedQueues = new HashMap<>();
-    }
+    sharedQueues = sharedQueues.isEmpty() ? new HashMap<>() : sharedQueues; // A map never shrinks.
   }
 
   /** Ends every wait and hold, and starts empty. If an error stops it, it can be called again. */

@@ -49,32 +49,22 @@ abstract class Batch implements ScriptCall {
   private static final int WANTS_ECHO_AT = 58;
   private static final int HAS_ENTRIES_AT = 60;
 
+  /** The script is sent the first letter. */
   enum Verb {
-    JOIN('j'),
-    BATCH('b'),
+    JOIN,
+    BATCH,
     /** Writes, and says whether the session is known, with no other effect. */
-    PROBE('p'),
-    LEAVE('l');
-
-    final byte code;
-
-    Verb(char code) {
-      this.code = (byte) code;
-    }
+    PROBE,
+    LEAVE
   }
 
+  /** Likewise. */
   enum Operation {
-    ACQUIRE('a'),
-    TRY('t'),
+    ACQUIRE,
+    TRY,
     /** Takes a hold back in a recovery. At any time, says how long a limited hold has left. */
-    CLAIM('c'),
-    DROP('d');
-
-    final byte code;
-
-    Operation(char code) {
-      this.code = (byte) code;
-    }
+    CLAIM,
+    DROP
   }
 
   final Verb verb;
@@ -97,7 +87,7 @@ abstract class Batch implements ScriptCall {
     words.add(session.key);
     words.add(
         ByteBuffer.allocate(62 + session.channel.length + readings.length)
-            .put(verb.code)
+            .put(letterOf(verb))
             .putDouble((double) session.latestId)
             .putDouble((double) number)
             .putDouble((double) session.lastAnswered)
@@ -153,7 +143,7 @@ abstract class Batch implements ScriptCall {
     add(
         spec.key(),
         ByteBuffer.allocate(33)
-            .put(operation.code)
+            .put(letterOf(operation))
             .putLong(entry.id)
             .putInt(spec.capacity())
             .putInt(spec.weight())
@@ -202,6 +192,10 @@ abstract class Batch implements ScriptCall {
     for (int i = 0; i < entries.size(); i++) {
       action.accept(operations.get(i), entries.get(i));
     }
+  }
+
+  private static byte letterOf(Enum<?> value) {
+    return (byte) Character.toLowerCase(value.name().charAt(0));
   }
 
   private static double micros(long nanos) {

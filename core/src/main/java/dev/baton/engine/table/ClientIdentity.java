@@ -29,7 +29,7 @@ public record ClientIdentity(String label, String application, String host, long
     }
   }
 
-  /** Reads what {@link #details} wrote. A member may have stored none. */
+  /** Reads what {@link #details} wrote. A session may have stored none. */
   public static ClientIdentity read(String label, ByteBuffer details) {
     if (!details.hasRemaining()) {
       return new ClientIdentity(label, label, "", 0);

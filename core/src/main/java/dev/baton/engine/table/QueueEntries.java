@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * Redis confirms it.
  */
 final class QueueEntries {
-  /** A map that grew past this is replaced once it is empty, since none shrinks. */
-  private static final int LARGE = 1024;
 
   private static final Comparator<QueueEntry> BY_END =
       (one, other) ->
@@ -44,7 +42,6 @@ final class QueueEntries {
   /** Entries whose hold has more than a lease to go until its limit, soonest first. */
   private final NavigableSet<QueueEntry> longHolds = new TreeSet<>(BY_END);
 
-  private boolean grewLarge;
   private long lastId;
   private long lastOrder;
   private int waiting;
@@ -60,7 +57,6 @@ final class QueueEntries {
   QueueEntry add(LockSpec spec, boolean tryOnly, long beside, StoreShard.Listener listener) {
     QueueEntry entry = new QueueEntry(++lastId, spec, tryOnly, beside, listener);
     byId.put(entry.id, entry);
-    grewLarge |= byId.size() > LARGE;
     waiting++;
     if (mayAsk) {
       send(entry);
@@ -258,10 +254,7 @@ final class QueueEntries {
     while (!longHolds.isEmpty() && longHolds.first().endNanos - now < timing.expiryNanos()) {
       send(requireNonNull(longHolds.pollFirst()));
     }
-    if (grewLarge && byId.isEmpty()) {
-      grewLarge = false;
-      byId = new LinkedHashMap<>();
-    }
+    byId = byId.isEmpty() ? new LinkedHashMap<>() : byId; // A map never shrinks.
   }
 
   int count() {

@@ -53,7 +53,7 @@ final class TableClock {
     wallAheadMicros = wallMicros - tableMicros;
   }
 
-  /** The leases are those of the table's members. */
+  /** The leases are those of the table's sessions. */
   void heard(long micros, long now, long shortestLeaseNanos, long longestLeaseNanos) {
     long heardOffset = MICROSECONDS.toNanos(micros) - now;
     long carried = offsetNanos - (now - adjustedNanos) / DRIFT_DIVISOR;

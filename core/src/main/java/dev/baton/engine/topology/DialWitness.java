@@ -13,16 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The default witness behind a plain endpoint, where nobody can be asked who the primary is. A
  * server has not been replaced if a newly dialled connection still reaches it.
  */
-final class DialWitness implements Witness {
-  private final EndpointProbe probe;
-  private final HostLookup lookup;
-  private final boolean dialsThroughCache;
-
-  DialWitness(EndpointProbe probe, HostLookup lookup, boolean dialsThroughCache) {
-    this.probe = probe;
-    this.lookup = lookup;
-    this.dialsThroughCache = dialsThroughCache;
-  }
+record DialWitness(EndpointProbe probe, HostLookup lookup, boolean dialsThroughCache)
+    implements Witness {
 
   @Override
   public void examine(List<Heartbeat> heartbeats, ObjIntConsumer<Address> primaries) {

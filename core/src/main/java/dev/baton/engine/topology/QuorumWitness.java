@@ -26,7 +26,7 @@ import java.util.function.ObjIntConsumer;
 /*
  * Asks the Sentinels, or the primaries of a Cluster, who serves each shard, and believes a majority.
  * Two majorities of the same voters share one. So once some client has heard a majority name the
- * successor, no question asked later confirms the old primary in its old configEpoch.
+ * successor, no question asked later confirms the old primary in its old config epoch.
  *
  * I1. Only answers to this round's question count, and each voter's once.
  * I2. A majority is of all who have a vote, not of those who answer.

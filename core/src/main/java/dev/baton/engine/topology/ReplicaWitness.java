@@ -15,25 +15,9 @@ import java.util.function.ObjIntConsumer;
  * replaced by one of them. WAIT stalls its connection and covers only what was written there, so it
  * follows the probe's write on the probe's connection.
  */
-final class ReplicaWitness implements Witness {
-  private final EndpointProbe probe;
-  private final HostLookup lookup;
-  private final NodePipeline pipeline;
-  private final int replicas;
-  private final Duration timeout;
-
-  ReplicaWitness(
-      EndpointProbe probe,
-      HostLookup lookup,
-      NodePipeline pipeline,
-      int replicas,
-      Duration timeout) {
-    this.probe = probe;
-    this.lookup = lookup;
-    this.pipeline = pipeline;
-    this.replicas = replicas;
-    this.timeout = timeout;
-  }
+record ReplicaWitness(
+    EndpointProbe probe, HostLookup lookup, NodePipeline pipeline, int replicas, Duration timeout)
+    implements Witness {
 
   @Override
   public void examine(List<Heartbeat> heartbeats, ObjIntConsumer<Address> primaries) {

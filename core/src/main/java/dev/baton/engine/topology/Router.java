@@ -32,9 +32,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which node serves each shard, and keeps a pipeline to it. One thread consults a
- * {@connection Witness} after heartbeats and failures. That both finds a new primary and confirms
- * the present one.
+ * Knows which node serves each shard, and keeps a pipeline to it. One thread consults a {@link
+ * Witness} after heartbeats and failures. That both finds a new primary and confirms the present
+ * one.
  */
 public final class Router implements AutoCloseable {
   public final Scheduler scheduler;
@@ -238,7 +238,7 @@ public final class Router implements AutoCloseable {
     moves.forEach(move -> scheduler.log(Level.WARNING, move, null));
     moves.clear();
     Set<Address> primaries = primaries();
-    for (NodePipeline pipeline : pipelines.values()) {
+    for (NodePipeline pipeline : List.copyOf(pipelines.values())) {
       if (!primaries.contains(pipeline.node)) {
         pipelines.remove(pipeline.node);
         pipeline.close();

@@ -23,7 +23,7 @@ final class SolePrimary {
    */
   Map<Integer, Address> elect(Collection<Vote> cast, Collection<Vote> recent, Set<Address> asked) {
     for (Vote vote : recent) {
-      if (recent.stream().anyMatch(other -> outranks(other, vote))) {
+      if (recent.stream().anyMatch(rival -> outranks(rival, vote))) {
         deposed.add(vote.claim());
       }
     }
