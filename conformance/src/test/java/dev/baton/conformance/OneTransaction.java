@@ -12,8 +12,8 @@ public class OneTransaction implements Transactions {
   private Object current;
 
   public final FrameworkHooks joinTo(Baton baton) {
-    FrameworkHooks hooks = FrameworkHooks.of(baton);
-    hooks.respect(this);
+    FrameworkHooks hooks = baton.unwrap(FrameworkHooks.class);
+    hooks.useTransactions(this);
     return hooks;
   }
 

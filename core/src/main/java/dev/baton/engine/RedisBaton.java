@@ -178,7 +178,8 @@ public final class RedisBaton implements Baton {
     } catch (IllegalStateException isClosed) {
       failure = new BatonException("Baton was closed");
     }
-    return failure == null ? table.status() : new Status(Status.State.UNAVAILABLE, failure);
+    boolean reached = failure == null || (!closed.get() && table.recovery() != null);
+    return reached ? table.status() : new Status(Status.State.UNAVAILABLE, failure);
   }
 
   @Override

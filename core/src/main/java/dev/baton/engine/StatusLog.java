@@ -3,6 +3,7 @@ package dev.baton.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.runtime.EventPublisher;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
@@ -11,6 +12,7 @@ import dev.baton.internal.Messages;
 import dev.baton.observe.BatonListener;
 import dev.baton.observe.Status;
 import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
 
 /** Logs each change of a Baton's status once, with its cause and how long the last one lasted. */
 final class StatusLog {
@@ -22,6 +24,7 @@ final class StatusLog {
   private final Scheduler scheduler;
   private final EventPublisher events;
   private Status.State logged = Status.State.CONNECTED;
+  private boolean loggedMending;
   private long changedNanos;
   private long availableNanos;
   private boolean wasRecovering;
@@ -45,7 +48,7 @@ final class StatusLog {
     BatonException cause = status == null ? null : status.cause();
     availableNanos = cause == null ? now : availableNanos;
     if (status == null
-        || status.state() == logged
+        || (status.state() == logged && needsMending(cause) == loggedMending)
         || (cause != null && now - availableNanos < MIN_OUTAGE_NANOS)
         || (status.state() == Status.State.RECOVERING && recovery == null)) {
       return;
@@ -62,6 +65,12 @@ final class StatusLog {
       scheduler.log(Level.INFO, "Baton is available again" + after, null);
     }
     logged = status.state();
+    loggedMending = needsMending(cause);
     changedNanos = availableNanos;
+  }
+
+  /** Such as a wrong password, which is news also in the middle of an outage. */
+  private static boolean needsMending(@Nullable BatonException cause) {
+    return cause != null && !(cause instanceof RedisUnavailableException);
   }
 }

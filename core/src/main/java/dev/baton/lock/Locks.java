@@ -1,5 +1,6 @@
 package dev.baton.lock;
 
+import dev.baton.internal.FrameworkHooks;
 import java.util.Collection;
 
 /**
@@ -48,6 +49,21 @@ public interface Locks extends AutoCloseable {
 
   /** Enters this process as a candidate. Candidates lead in the order in which they came. */
   Election election(String name, Election.Listener listener);
+
+  /**
+   * As in JDBC, reaches what lies behind any wrappers. The Spring Boot starter uses it to join
+   * locks to transactions. A wrapper that also wraps each lock has to pass this call on.
+   */
+  default <T> T unwrap(Class<T> type) {
+    if (lock("baton") instanceof FrameworkHooks.Provider lock && type.isInstance(lock.hooks())) {
+      return type.cast(lock.hooks());
+    }
+    throw new IllegalStateException(
+        getClass().getName()
+            + " has no "
+            + type.getSimpleName()
+            + "; a wrapper has to pass unwrap() on");
+  }
 
   /**
    * Fails every waiter, ends every lease as lost, frees the locks and disconnects. It returns

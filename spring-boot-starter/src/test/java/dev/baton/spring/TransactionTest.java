@@ -22,7 +22,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -44,6 +48,12 @@ class TransactionTest extends AppTest {
     public void add(Runnable beforeCommit) {
       sql.update("UPDATE stock SET items = ?", items() + 1);
       beforeCommit.run();
+    }
+
+    @Transactional(propagation = Propagation.REQUIRES_NEW, isolation = Isolation.READ_COMMITTED)
+    @WithLock("stock")
+    public void addApart() {
+      sql.update("UPDATE stock SET items = ?", items() + 1);
     }
 
     public int items() {
@@ -140,6 +150,26 @@ class TransactionTest extends AppTest {
           assertThat(isFree(rival.lock("stock"))).isFalse();
         });
     assertThat(isFree(rival.lock("stock"))).isTrue();
+  }
+
+  @Test
+  void aNewTransactionAfterTheCommitCanLockToo() {
+    TransactionSynchronization afterwards =
+        new TransactionSynchronization() {
+          @Override
+          public void afterCommit() {
+            stock.addApart();
+          }
+        };
+    inReadCommitted(
+        app,
+        () -> {
+          stock.add(() -> {});
+          TransactionSynchronizationManager.registerSynchronization(afterwards);
+        });
+
+    assertThat(stock.items()).isEqualTo(2);
+    assertThat(isFree(rival().lock("stock"))).isTrue();
   }
 
   @Test

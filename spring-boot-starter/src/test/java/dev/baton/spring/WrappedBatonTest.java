@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
 import dev.baton.lock.DistributedLock;
+import dev.baton.lock.Locks;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -16,10 +17,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Baton is an interface, so an application can wrap it or mock it. */
 class WrappedBatonTest extends AppTest {
-  /** Passes every call on, and wraps the results of these types in the same way. */
+  /** Passes every call on, but wraps results of these types and then does not pass unwrap on. */
   private static <T> T wrap(Class<T> type, Object target, Class<?>... wrapped) {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
+          if (wrapped.length > 0 && method.getName().equals("unwrap")) {
+            return InvocationHandler.invokeDefault(proxy, method, arguments);
+          }
           Object result = method.invoke(target, arguments);
           return List.of(wrapped).contains(method.getReturnType())
               ? wrap(method.getReturnType(), result)
@@ -34,8 +38,8 @@ class WrappedBatonTest extends AppTest {
 
   static class Wrapped {
     @Bean
-    Baton wrapped(@Value("${spring.data.redis.port}") int port) {
-      return wrap(Baton.class, connect(port));
+    Locks wrapped(@Value("${spring.data.redis.port}") int port) {
+      return wrap(Locks.class, connect(port));
     }
   }
 
@@ -66,7 +70,7 @@ class WrappedBatonTest extends AppTest {
     app.getBean(TransactionTemplate.class)
         .executeWithoutResult(
             status -> {
-              assertThat(isFree(app.getBean(Baton.class).lock("stock"))).isTrue();
+              assertThat(isFree(app.getBean("wrapped", Locks.class).lock("stock"))).isTrue();
               assertThat(isFree(rival)).isFalse();
             });
 
@@ -76,7 +80,7 @@ class WrappedBatonTest extends AppTest {
   @Test
   void aWrapperThatWouldLoseThemIsRefused() {
     assertThatThrownBy(() -> start(List.of(), WrappedWithItsLocks.class))
-        .hasMessageContainingAll("'opaque'", "@Primary");
+        .hasMessageContainingAll("'opaque'", "pass unwrap() on");
   }
 
   @Test

@@ -43,6 +43,21 @@ class LoggingTest extends SingleServerScenario {
   }
 
   @Test
+  void aWrongPasswordIsNewsEvenDuringAnOutage() {
+    CapturedLog log = closeLater(new CapturedLog());
+    redis().command("ACL", "SETUSER", "shop", "on", ">old", "~*", "&*", "+@all");
+    FaultProxy network = newNetwork();
+    open(builder(signedIn(network.uri(), "shop:old")));
+    network.refuse();
+    awaitLine(log, "WARNING Baton cannot use Redis.*");
+
+    redis().command("ACL", "SETUSER", "shop", "resetpass", ">new");
+    network.heal();
+
+    awaitLine(log, "WARNING Baton cannot use Redis.*password.*");
+  }
+
+  @Test
   void aRecoveryIsLoggedWithItsCause() {
     foundNamespace();
     connectWithRecovery(LEASE);

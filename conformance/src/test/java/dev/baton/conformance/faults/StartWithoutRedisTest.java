@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.Baton;
 import dev.baton.conformance.Candidate;
 import dev.baton.conformance.SingleServerScenario;
+import dev.baton.conformance.Task;
+import dev.baton.limit.LimitOptions;
+import dev.baton.limit.Rate;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
@@ -79,6 +82,31 @@ class StartWithoutRedisTest extends SingleServerScenario {
       try (Lease lease = all.acquire(LONG)) {
         assertThat(lease.token(NAME)).isPositive();
       }
+    }
+  }
+
+  @Test
+  void callsKeepToTheirOwnSettingsAndToInterrupts() {
+    try (Baton baton = startWithoutRedis()) {
+      LimitOptions open = LimitOptions.defaults().allowWhenUnavailable();
+      assertThat(baton.limiter("api", open, Rate.parse("1/s")).tryAcquire("a").degraded()).isTrue();
+
+      Task<Lease> waiter = Task.call(() -> baton.lock(NAME).acquire(LONG));
+      eventually().until(waiter::isParked);
+      waiter.interrupt();
+      assertThatThrownBy(waiter::result).isInstanceOf(InterruptedException.class);
+    }
+  }
+
+  @Test
+  void theFirstRecoveryIsReportedAsOne() {
+    network = newNetwork();
+    network.refuse();
+    try (Baton baton = withRecovery(network.uri(), ENDLESS_LEASE).buildEvenIfDown()) {
+      network.heal();
+
+      eventually().until(() -> baton.status().state() == Status.State.RECOVERING);
+      assertThatThrownBy(baton.lock(NAME)::tryAcquire).hasMessageContaining("grants nothing for");
     }
   }
 }

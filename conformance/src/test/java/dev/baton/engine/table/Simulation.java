@@ -297,7 +297,7 @@ public final class Simulation {
   private void giveUp(Caller caller) {
     caller.act(
         random.nextBoolean()
-            ? () -> caller.table.locks.askLast(caller.hold)
+            ? () -> caller.table.locks.tryLastTime(caller.hold)
             : () -> caller.table.locks.refuse(caller.hold, new Refusal.Withdrawn()));
   }
 

@@ -25,10 +25,10 @@ public record RedisBridges(
     if (bridge == null) {
       return null;
     }
-    return (spec, waitNanos, beside) ->
+    return (spec, waitNanos, downgraded) ->
         new BridgedWait(
             scheduler,
             waitNanos,
-            () -> new BridgeKey(leases.newLease(spec, beside), bridge, batcher, scheduler));
+            () -> new BridgeKey(leases.newLease(spec, downgraded), bridge, batcher, scheduler));
   }
 }

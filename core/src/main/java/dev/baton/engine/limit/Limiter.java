@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.command.KeyBatcher;
 import dev.baton.engine.command.KeyCommand;
 import dev.baton.engine.command.Keyspace;
@@ -79,18 +80,20 @@ final class Limiter implements RateLimiter {
   @Override
   public Decision tryAcquire(String key, long permits) {
     Decision known = decideLocally(key, permits);
+    known = known != null ? known : decideIfNotConnected(key, permits, timeoutNanos);
     return published(known != null ? known : new Request(key, permits).ask());
   }
 
   @Override
   public CompletableFuture<Decision> tryAcquireAsync(String key, long permits) {
     Decision known = decideLocally(key, permits);
+    try {
+      known = known != null ? known : decideIfNotConnected(key, permits, 0);
+    } catch (BatonException notConnected) {
+      return CompletableFuture.failedFuture(notConnected);
+    }
     if (known != null) {
       return CompletableFuture.completedFuture(published(known));
-    }
-    BatonException notConnected = shared.startup.failure();
-    if (notConnected != null) {
-      return CompletableFuture.failedFuture(notConnected);
     }
     Request request = new Request(key, permits);
     PoolFuture<Decision> decided = scheduler.callbackFuture();
@@ -146,6 +149,28 @@ final class Limiter implements RateLimiter {
     }
     CachedRefusal refused = shared.refusals.get(caller);
     return refused == null ? null : refused.repeat(permits, scheduler.now());
+  }
+
+  private @Nullable Decision decideIfNotConnected(String key, long permits, long waitNanos) {
+    boolean throwing = options.whenUnavailable() == Fallback.THROW;
+    BatonException failure = shared.startup.await(throwing ? waitNanos : 0, false);
+    if (failure != null && (throwing || !(failure instanceof RedisUnavailableException))) {
+      throw failure;
+    }
+    return failure == null ? null : fallBack(new Caller(signature, key), permits);
+  }
+
+  private Decision fallBack(Caller caller, long permits) {
+    long now = scheduler.now();
+    LocalShare share =
+        options.whenUnavailable() == Fallback.LOCAL_SHARE
+            ? shared.shares.open(caller, () -> new LocalShare(rates, now))
+            : null;
+    if (share != null) {
+      return share.take(permits, options.processes(), now);
+    }
+    boolean allowed = options.whenUnavailable() == Fallback.ALLOW;
+    return new Decision(allowed, 0, allowed ? Duration.ZERO : MAX_SLEEP, true);
   }
 
   @Override
@@ -250,16 +275,7 @@ final class Limiter implements RateLimiter {
       if (!command.answer.isCancelled() || options.whenUnavailable() == Fallback.THROW) {
         return Answer.read(command.result(batcher.route, what)).decision();
       }
-      long now = scheduler.now();
-      LocalShare share =
-          options.whenUnavailable() == Fallback.LOCAL_SHARE
-              ? shared.shares.open(caller, () -> new LocalShare(rates, now))
-              : null;
-      if (share != null) {
-        return share.take(permits, options.processes(), now);
-      }
-      boolean allowed = options.whenUnavailable() == Fallback.ALLOW;
-      return new Decision(allowed, 0, allowed ? Duration.ZERO : MAX_SLEEP, true);
+      return fallBack(caller, permits);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.baton.BatonException;
 import dev.baton.engine.runtime.PoolFuture;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
+import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.store.LockSpec;
 import dev.baton.internal.FrameworkHooks;
 import dev.baton.internal.Inputs;
@@ -51,8 +52,13 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
   }
 
   private @Nullable ManagedLease takeConnected(long waitNanos, AcquireMode mode) {
-    startup.await();
-    return take(waitNanos, mode);
+    BatonException notConnected = startup.await(Timing.GRACE_NANOS, mode.interruptible());
+    if (notConnected == null) {
+      return take(waitNanos, mode);
+    } else if (mode.interruptible() && Thread.currentThread().isInterrupted()) {
+      return null;
+    }
+    throw notConnected;
   }
 
   private @Nullable ManagedLease takeInterruptibly(Duration wait, AcquireMode mode)

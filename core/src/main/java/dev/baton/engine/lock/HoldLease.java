@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class HoldLease extends ManagedLease implements Hold.Listener {
   /** Makes the leases of one client. It waits for the first connection, or throws. */
   public interface Factory {
-    HoldLease newLease(LockSpec spec, @Nullable Hold beside);
+    HoldLease newLease(LockSpec spec, @Nullable Hold downgraded);
   }
 
   /** Something else that is held for as long as the lock is, such as another library's key. */
@@ -63,12 +63,12 @@ public final class HoldLease extends ManagedLease implements Hold.Listener {
   HoldLease(
       LockShard shard,
       LockSpec spec,
-      @Nullable Hold beside,
+      @Nullable Hold downgraded,
       Scheduler scheduler,
       EventPublisher events) {
     super(scheduler);
     this.shard = shard;
-    this.hold = new Hold(spec, beside, this);
+    this.hold = new Hold(spec, downgraded, this);
     this.events = events;
   }
 

@@ -244,7 +244,7 @@ final class LeaseOwner {
       boolean counts =
           use.user instanceof Role
               ? scope && use.user == Role.SCOPE
-              : kept && use.shared.callers.get() == 0;
+              : kept && use.shared.callers.get() == 0 && held.capacity() == spec.capacity();
       if (counts
           && held.kind() == kind
           && (kind != Kind.PERMITS || held.weight() == spec.weight())) {

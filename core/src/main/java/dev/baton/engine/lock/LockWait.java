@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 public interface LockWait {
   /** Makes the waits for one lock. Bridges and listeners wrap it. */
   interface Factory {
-    /** {@code beside} is a hold of this client that lets the new one pass the queue. */
-    LockWait newWait(LockSpec spec, long waitNanos, @Nullable Hold beside);
+    /** {@code downgraded} is a hold of this client that lets the new one pass the queue. */
+    LockWait newWait(LockSpec spec, long waitNanos, @Nullable Hold downgraded);
   }
 
   /** Null if it was busy or interrupted, as the mode allows. An interrupt's flag stays set. */

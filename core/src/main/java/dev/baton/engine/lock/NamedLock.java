@@ -32,7 +32,7 @@ class NamedLock extends AbstractLock {
   @Override
   final @Nullable ManagedLease take(long waitNanos, AcquireMode mode) {
     if (spec.kind() == Kind.WRITE && onlyReads(owners.caller())) {
-      if (mode.scoped() && !mode.insists()) {
+      if (mode.scoped() && !mode.throwsIfBusy()) {
         return null;
       }
       throw new IllegalStateException(
@@ -57,13 +57,14 @@ class NamedLock extends AbstractLock {
         && owner.holdOf(spec, Kind.WRITE, true) == null;
   }
 
-  /** {@code beside} is a hold of this client that lets the new one pass the queue. */
-  final @Nullable ManagedLease takeNew(long waitNanos, AcquireMode mode, @Nullable Hold beside) {
+  /** {@code downgraded} is a hold of this client that lets the new one pass the queue. */
+  final @Nullable ManagedLease takeNew(
+      long waitNanos, AcquireMode mode, @Nullable Hold downgraded) {
     LeaseOwner owner = owners.records(mode) ? owners.caller() : null;
-    if (beside == null) {
+    if (downgraded == null) {
       owners.beforeLock(spec);
     }
-    ManagedLease lease = waits.newWait(spec, waitNanos, beside).block(mode);
+    ManagedLease lease = waits.newWait(spec, waitNanos, downgraded).block(mode);
     return lease == null || owner == null ? lease : owner.adopt(lease, mode.scoped());
   }
 

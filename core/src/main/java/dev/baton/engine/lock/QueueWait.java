@@ -33,7 +33,7 @@ public final class QueueWait implements LockWait {
   private final long waitNanos;
   private final long startNanos;
   private long graceNanos = Timing.GRACE_NANOS;
-  private boolean askedLast;
+  private boolean isLastTry;
   private volatile CompletableFuture<Boolean> woken = new CompletableFuture<>();
   private volatile @Nullable Future<?> timer;
 
@@ -47,7 +47,7 @@ public final class QueueWait implements LockWait {
     this.hold = lease.hold;
     this.waitNanos = waitNanos;
     this.startNanos = scheduler.now();
-    this.askedLast = waitNanos == 0;
+    this.isLastTry = waitNanos == 0;
   }
 
   /** Does what is due, and returns how long it is until the next step. */
@@ -57,11 +57,11 @@ public final class QueueWait implements LockWait {
       // With no limit of its own, a call outlasts a failover but not a store that stays away.
       leftNanos = shard.store.timing().leaseNanos() - shard.store.downNanos(now);
     } else if (leftNanos <= 0) {
-      if (!askedLast) {
+      if (!isLastTry) {
         // If this process stood still meanwhile, that was not the store's doing.
         graceNanos = Math.max(graceNanos, Timing.GRACE_NANOS / 2 - leftNanos);
-        shard.askLast(hold);
-        askedLast = true;
+        shard.tryLastTime(hold);
+        isLastTry = true;
       }
       leftNanos += graceNanos;
     }
@@ -76,7 +76,7 @@ public final class QueueWait implements LockWait {
     try {
       lease.onWake(() -> woken.complete(true));
       lease.wakesEarly = true;
-      shard.ask(hold, askedLast, SendMode.WRITE_AND_READ);
+      shard.ask(hold, isLastTry, SendMode.WRITE_AND_READ);
       while (isWaiting()) {
         long now = scheduler.now();
         if (scheduler.await(woken, now + step(now), mode.interruptible()) && isWaiting()) {
@@ -87,7 +87,7 @@ public final class QueueWait implements LockWait {
         }
       }
       Refusal refusal = hold.refusal();
-      boolean accepted = refusal instanceof Refusal.Busy && !mode.insists();
+      boolean accepted = refusal instanceof Refusal.Busy && !mode.throwsIfBusy();
       return accepted || refusal instanceof Refusal.Withdrawn ? null : outcome();
     } catch (Throwable e) {
       discard();
@@ -111,7 +111,7 @@ public final class QueueWait implements LockWait {
               }
             });
     try {
-      shard.ask(hold, askedLast, SendMode.WRITE);
+      shard.ask(hold, isLastTry, SendMode.WRITE);
       asker = null;
       stepOnTimer();
     } catch (Throwable e) {

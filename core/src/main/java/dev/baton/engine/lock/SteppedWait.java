@@ -72,7 +72,7 @@ public abstract class SteppedWait implements LockWait {
     }
     if (failure == null
         || withdrawn
-        || (failure instanceof LockTimeoutException && !mode.insists())) {
+        || (failure instanceof LockTimeoutException && !mode.throwsIfBusy())) {
       return granted;
     }
     failure.fillInStackTrace(); // It may have been made on another thread.

@@ -64,8 +64,10 @@ public final class StoreLocks {
     shards = new LockShards(store, label, scheduler);
     owners = new ThreadOwners(scheduler, timing);
     leases =
-        (spec, beside) -> new HoldLease(shards.of(spec.name()), spec, beside, scheduler, events);
-    plainWaits = (spec, nanos, beside) -> new QueueWait(leases.newLease(spec, beside), nanos);
+        (spec, downgraded) ->
+            new HoldLease(shards.of(spec.name()), spec, downgraded, scheduler, events);
+    plainWaits =
+        (spec, nanos, downgraded) -> new QueueWait(leases.newLease(spec, downgraded), nanos);
   }
 
   public DistributedLock of(LockSpec spec) {
@@ -78,8 +80,9 @@ public final class StoreLocks {
   }
 
   private LockWait.Factory timed(LockWait.Factory waits) {
-    return (spec, nanos, beside) ->
-        new TimedWait(waits.newWait(spec, nanos, beside), spec, scheduler, events, scheduler.now());
+    return (spec, nanos, downgraded) ->
+        new TimedWait(
+            waits.newWait(spec, nanos, downgraded), spec, scheduler, events, scheduler.now());
   }
 
   public DistributedLock exclusive(String name, boolean fair, LockOptions options) {

@@ -55,7 +55,7 @@ final class ThreadOwners implements LeaseOwner.Context, FrameworkHooks {
   }
 
   @Override
-  public void respect(Transactions shown) {
+  public void useTransactions(Transactions shown) {
     transactions.compareAndSet(null, requireNonNull(shown));
   }
 

@@ -387,8 +387,12 @@ public final class NodePipeline implements AutoCloseable {
       unread = List.copyOf(dead.unread);
       dead.unread.clear();
     }
-    dead.connection.close();
-    dead.redirect.close();
+    try {
+      dead.connection.close();
+      dead.redirect.close();
+    } catch (RuntimeException e) {
+      scheduler.report(e);
+    }
     unread.forEach(write -> fail(write, 0, cause));
     LockSupport.unpark(thread);
     return cause;

@@ -23,7 +23,7 @@ public final class Startup {
   /** Done once connecting has succeeded, or has been given up. */
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-  private volatile @Nullable BatonException failure = new RedisUnavailableException("none yet");
+  private volatile @Nullable BatonException failure = new RedisUnavailableException("it is trying");
   private volatile @Nullable Thread retrying;
   private volatile boolean closed;
 
@@ -108,13 +108,23 @@ public final class Startup {
 
   /** Gives a first connection that is under way a moment, and throws if there is none. */
   public void await() {
-    if (!ended.isDone()) {
-      scheduler.await(ended, scheduler.now() + Timing.GRACE_NANOS);
-    }
-    BatonException failed = failure();
+    BatonException failed = await(Timing.GRACE_NANOS, false);
     if (failed != null) {
       throw failed;
     }
+  }
+
+  /** Waits for at most that long, and then returns the {@link #failure}. */
+  public @Nullable BatonException await(long nanos, boolean interruptible) {
+    if (!ended.isDone()) {
+      scheduler.await(ended, scheduler.now() + Math.min(nanos, Timing.GRACE_NANOS), interruptible);
+    }
+    return failure();
+  }
+
+  /** The store has been reached, but connecting has to wait for this. */
+  public void waitsFor(String reason) {
+    failure = new RedisUnavailableException(reason);
   }
 
   /** Why a call cannot go ahead now, or null. Throws if the Baton is closed. */
@@ -127,7 +137,7 @@ public final class Startup {
     }
     return last == null
         ? null
-        : Failures.wrap("Baton has yet to connect. The last failure: " + last.getMessage(), last);
+        : Failures.wrap("Baton has yet to connect: " + last.getMessage(), last);
   }
 
   public void close() {

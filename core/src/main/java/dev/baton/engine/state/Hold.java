@@ -83,7 +83,7 @@ public final class Hold extends LinkedNodes.Node {
   @Nullable Queue queue;
 
   /** While that hold stands, this request need not queue. That is a downgrade. */
-  final @Nullable Hold beside;
+  final @Nullable Hold downgraded;
 
   // Its neighbours among the open holds.
   @Nullable Hold older;
@@ -95,9 +95,9 @@ public final class Hold extends LinkedNodes.Node {
   /** Whether its caller has gone, so that the next tick has to end it. */
   boolean discarded;
 
-  public Hold(LockSpec spec, @Nullable Hold beside, Listener listener) {
+  public Hold(LockSpec spec, @Nullable Hold downgraded, Listener listener) {
     this.spec = spec;
-    this.beside = beside;
+    this.downgraded = downgraded;
     this.listener = listener;
   }
 

@@ -34,10 +34,10 @@ final class LocalLockState {
   static final long TURN_NANOS = MILLISECONDS.toNanos(5);
 
   /** A queue, and the store's events for it. */
-  private final class Turns extends Hold.Queue {
+  private final class LocalWaitQueue extends Hold.Queue {
     private final boolean tryOnly;
 
-    Turns(LockSpec spec, boolean tryOnly) {
+    LocalWaitQueue(LockSpec spec, boolean tryOnly) {
       super(spec);
       this.tryOnly = tryOnly;
     }
@@ -73,7 +73,7 @@ final class LocalLockState {
       } else {
         hold.wasLate = true;
         store.drop(requireNonNull(request), null);
-        request = store.want(spec, tryOnly, requestOf(hold.beside), this);
+        request = store.want(spec, tryOnly, requestOf(hold.downgraded), this);
       }
     }
 
@@ -96,7 +96,7 @@ final class LocalLockState {
       if (holder != null && holder.token == token) {
         lose(holder, LossReason.REVOKED);
       } else if (handOvers > 0) {
-        reporter.feature(this);
+        reporter.prioritize(this);
       }
     }
   }
@@ -134,8 +134,8 @@ final class LocalLockState {
       end(hold, new Refusal.Busy(label, now - queue.holder.sinceNanos, queue.size()));
       return;
     } else if (tryOnly || queue == null) {
-      queue = new Turns(spec, tryOnly);
-      queue.request = store.want(spec, tryOnly, requestOf(hold.beside), queue);
+      queue = new LocalWaitQueue(spec, tryOnly);
+      queue.request = store.want(spec, tryOnly, requestOf(hold.downgraded), queue);
       if (spec.sharesTurn() && !tryOnly) {
         sharedQueues.put(spec.name(), queue);
       }
@@ -151,7 +151,7 @@ final class LocalLockState {
     return hold == null || hold.queue == null ? null : hold.queue.request;
   }
 
-  void askLast(Hold hold, long now) {
+  void tryLastTime(Hold hold, long now) {
     if (hold.state == State.WAITING) {
       dequeue(hold);
       enqueue(hold, true, now);

@@ -28,8 +28,8 @@ public final class LockShard {
   }
 
   /** The wait is over: leaves the queue and asks once more, so that "busy" is always an answer. */
-  public void askLast(Hold hold) {
-    monitor.run(now -> state.askLast(hold, now));
+  public void tryLastTime(Hold hold) {
+    monitor.run(now -> state.tryLastTime(hold, now));
   }
 
   /** Ends a wait, unless it has ended already. */

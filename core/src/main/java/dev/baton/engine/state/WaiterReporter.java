@@ -13,7 +13,7 @@ final class WaiterReporter {
   private static final int MAX_REPORTS = 500;
 
   private Set<Hold.Queue> queues = new LinkedHashSet<>();
-  private Hold.@Nullable Queue featured;
+  private Hold.@Nullable Queue prioritized;
   private boolean outdated;
 
   void add(Hold.Queue queue) {
@@ -22,28 +22,30 @@ final class WaiterReporter {
   }
 
   /** An operator wants to know about this one, so it goes first in a report that is cut short. */
-  void feature(Hold.Queue queue) {
+  void prioritize(Hold.Queue queue) {
     add(queue);
-    featured = queue;
+    prioritized = queue;
   }
 
   void remove(Hold.Queue queue) {
     if (!queues.isEmpty()) {
       outdated |= queues.remove(queue);
-      featured = featured == queue ? null : featured;
+      prioritized = prioritized == queue ? null : prioritized;
     }
   }
 
   void clear() {
     queues = new LinkedHashSet<>();
-    featured = null;
+    prioritized = null;
     outdated = true;
   }
 
   void reportIfOutdated(StoreShard store, long now) {
     if (outdated) {
       List<Hold.Queue> shown =
-          Stream.concat(Stream.ofNullable(featured), queues.stream()).limit(MAX_REPORTS).toList();
+          Stream.concat(Stream.ofNullable(prioritized), queues.stream())
+              .limit(MAX_REPORTS)
+              .toList();
       store.report(shown.stream().map(queue -> describe(queue, now)).toList(), now);
       outdated = shown.size() == MAX_REPORTS || shown.stream().anyMatch(queue -> queue.size() > 0);
       queues = queues.isEmpty() ? new LinkedHashSet<>() : queues; // A set never shrinks.

@@ -40,9 +40,9 @@ public interface StoreShard {
   /**
    * Joins the queue or, with {@code tryOnly}, takes the lock only if it is free.
    *
-   * @param beside a granted request that lets this one pass the queue: a downgrade
+   * @param downgraded a granted request that lets this one pass the queue: a downgrade
    */
-  Request want(LockSpec spec, boolean tryOnly, @Nullable Request beside, Listener listener);
+  Request want(LockSpec spec, boolean tryOnly, @Nullable Request downgraded, Listener listener);
 
   /** Withdraws or releases. {@code done} runs once the store no longer has the request. */
   void drop(Request request, @Nullable Runnable done);

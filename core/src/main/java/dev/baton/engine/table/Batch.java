@@ -148,7 +148,7 @@ abstract class Batch implements ScriptCall {
             .putInt(spec.capacity())
             .putInt(spec.weight())
             .putDouble(limit)
-            .putDouble((double) (claims ? entry.stamp : entry.beside))
+            .putDouble((double) (claims ? entry.stamp : entry.downgraded))
             .array());
     entries.add(entry);
     operations.add(operation);

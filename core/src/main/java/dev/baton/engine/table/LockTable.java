@@ -142,6 +142,7 @@ public final class LockTable implements LockStore {
       shards.forEach(shard -> await(shard, () -> shard.nanosUntilReady() >= 0));
       String recovery = recovery();
       if (recovery != null) {
+        startup.waitsFor("Redis grants nothing for " + recovery);
         String advice = ". On a throwaway server, skipRecovery() leaves this wait out.";
         scheduler.log(Level.INFO, "Baton waits " + recovery + advice, null);
       }

@@ -54,8 +54,8 @@ final class QueueEntries {
     this.timing = timing;
   }
 
-  QueueEntry add(LockSpec spec, boolean tryOnly, long beside, StoreShard.Listener listener) {
-    QueueEntry entry = new QueueEntry(++lastId, spec, tryOnly, beside, listener);
+  QueueEntry add(LockSpec spec, boolean tryOnly, long downgraded, StoreShard.Listener listener) {
+    QueueEntry entry = new QueueEntry(++lastId, spec, tryOnly, downgraded, listener);
     byId.put(entry.id, entry);
     waiting++;
     if (mayAsk) {

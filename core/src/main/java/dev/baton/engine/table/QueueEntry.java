@@ -22,8 +22,8 @@ final class QueueEntry extends LinkedNodes.Node implements StoreShard.Request {
   final boolean tryOnly;
   final StoreShard.Listener listener;
 
-  /** The id of an entry beside which this one need not queue, or 0. */
-  final long beside;
+  /** The id of a held entry that lets this one pass the queue, or 0. */
+  final long downgraded;
 
   State state = State.WAITING;
   @Nullable Runnable onGone;
@@ -47,11 +47,12 @@ final class QueueEntry extends LinkedNodes.Node implements StoreShard.Request {
   boolean wasPutOff;
   long outboxOrder;
 
-  QueueEntry(long id, LockSpec spec, boolean tryOnly, long beside, StoreShard.Listener listener) {
+  QueueEntry(
+      long id, LockSpec spec, boolean tryOnly, long downgraded, StoreShard.Listener listener) {
     this.id = id;
     this.spec = spec;
     this.tryOnly = tryOnly;
-    this.beside = beside;
+    this.downgraded = downgraded;
     this.listener = listener;
   }
 

@@ -46,9 +46,9 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
 
   @Override
   public final Request want(
-      LockSpec spec, boolean tryOnly, @Nullable Request beside, Listener listener) {
+      LockSpec spec, boolean tryOnly, @Nullable Request downgraded, Listener listener) {
     return exchange.entries.add(
-        spec, tryOnly, beside instanceof QueueEntry held ? held.id : 0, listener);
+        spec, tryOnly, downgraded instanceof QueueEntry held ? held.id : 0, listener);
   }
 
   @Override

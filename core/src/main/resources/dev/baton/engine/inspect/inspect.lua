@@ -14,7 +14,7 @@
 -- HOLDERS  for each: ticket, weight, stamp, age, and the request to go on with, if any is left out
 local stepsLeft = 500 -- along lists. Waiters beyond that count as alive
 
-local function sized(text)
+local function withLength(text)
   return pack('>I4', #text) .. text
 end
 
@@ -68,14 +68,14 @@ local function describe(lockField)
     .. table.concat(queue)
 end
 
-local questions = {}
+local queries = {}
 
-function questions.j()
+function queries.j()
   call('HDEL', KEY, 'no such field')
   return ''
 end
 
-function questions.S()
+function queries.S()
   local left, sessions, all = 0, {}, get('clients') or ''
   if values.header and not sameServer then
     left = math.max(longestLease, 1) -- It starts when a client comes.
@@ -88,11 +88,11 @@ function questions.S()
   return pack('>Bd', shards, left) .. table.concat(sessions)
 end
 
-function questions.P(details)
+function queries.P(details)
   local from, patternAt = unpacked('s', details)
   local pattern = '[' .. LOCK_KINDS .. ']' .. sub(details, patternAt)
   local scan = call('HSCAN', KEY, from, 'MATCH', pattern, 'COUNT', '200')
-  local page, found = { sized(scan[1]) }, scan[2]
+  local page, found = { withLength(scan[1]) }, scan[2]
   for at = 1, #found, 2 do
     values[found[at]] = found[at + 1]
     page[#page + 1] = describe(found[at])
@@ -100,7 +100,7 @@ function questions.P(details)
   return table.concat(page)
 end
 
-function questions.N(name)
+function queries.N(name)
   local answers = {}
   for kind in string.gmatch(LOCK_KINDS, '[^i]') do -- A Snowflake's field has its worker in it.
     answers[#answers + 1] = describe(kind .. name)
@@ -108,12 +108,12 @@ function questions.N(name)
   return table.concat(answers)
 end
 
-function questions.H(ticket)
+function queries.H(ticket)
   local value = isAlive(sub(ticket, 1, 8)) and get('h' .. ticket)
   return table.concat(listHolders({}, sub(ticket, 1, 8), value and sub(value, 9)))
 end
 
-function questions.M(ids)
+function queries.M(ids)
   local answers = {}
   for at = 1, #ids, 8 do
     local session = sub(ids, at, at + 7)
@@ -121,15 +121,15 @@ function questions.M(ids)
       local renewed, _, _, _, _, _, lease, _, _, channel = unpacked(SESSION, get('c' .. session))
       local report = get('v' .. session) or pack('>d', now)
       answers[#answers + 1] = pack('>c8dd', session, now - renewed, lease)
-        .. sized(channel) .. sized(get('n' .. session)) .. sized(get('p' .. session) or '')
-        .. pack('>d', now - unpacked('>d', report)) .. sized(sub(report, 9))
+        .. withLength(channel) .. withLength(get('n' .. session)) .. withLength(get('p' .. session) or '')
+        .. pack('>d', now - unpacked('>d', report)) .. withLength(sub(report, 9))
     end
   end
   return table.concat(answers)
 end
 
 -- Only the holder's process knows which of its threads has the lock, so it has the last word.
-function questions.V(details)
+function queries.V(details)
   local session, request, handOvers = unpacked('>c8c8d', details)
   local notification = pack(NOTIFICATION, 'v', request, handOvers)
   if isAlive(session) and string.find(get('c' .. session), notification, 1, true) then
@@ -144,6 +144,6 @@ end
 
 local answers = {}
 for i = 1, #KEYS do
-  answers[i] = sized(questions[sub(ARGV[i], 1, 1)](sub(ARGV[i], 2)))
+  answers[i] = withLength(queries[sub(ARGV[i], 1, 1)](sub(ARGV[i], 2)))
 end
 return table.concat(answers)

@@ -26,7 +26,7 @@ local function lockOperation(lockField, operation)
   elseif kind == 'c' then
     answer = not reclaim(request, weight, stamp, limit, wantedCapacity)
       and pack(NOTIFICATION, 'f', request, 0)
-  elseif not agrees(request, wantedCapacity) then
+  elseif not capacityMatches(request, wantedCapacity) then
     answer = pack(NOTIFICATION, 'm', request, capacity)
   else
     stamp, isMoving = acquire(request, weight, limit, kind == 'a', stamp)

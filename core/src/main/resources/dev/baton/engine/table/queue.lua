@@ -62,9 +62,9 @@ local function advance(mayPrune)
 end
 
 -- Returns the stamp if the request holds the lock now, and else whether the queue is still moving.
--- Asking twice changes nothing. A session may pass the queue `beside` a request of its own that
--- holds the lock: so a writer becomes a reader.
-local function acquire(request, weight, limit, mayWait, beside)
+-- Asking twice changes nothing. A session may pass the queue if `downgraded` is a request of its
+-- own that holds the lock: so a writer becomes a reader.
+local function acquire(request, weight, limit, mayWait, downgraded)
   local ticket, isMoving = me .. request, false
   if used > 0 or waiting > 0 then
     if not fits(weight) then
@@ -74,7 +74,8 @@ local function acquire(request, weight, limit, mayWait, beside)
     local holder = findHolder(me, request)
     if holder then
       return (unpacked('>d', holder, 13))
-    elseif beside > 0 and findHolder(me, pack('>I4I4', beside / 2 ^ 32, beside % 2 ^ 32)) then
+    elseif downgraded > 0
+      and findHolder(me, pack('>I4I4', downgraded / 2 ^ 32, downgraded % 2 ^ 32)) then
       removeWaiter(ticket)
       return addHolder(me, request, weight, newStamp(), limit)
     end
@@ -91,7 +92,7 @@ local function acquire(request, weight, limit, mayWait, beside)
 end
 
 -- Whether the request may take part with this capacity. A lock that nobody uses takes any.
-local function agrees(request, wanted)
+local function capacityMatches(request, wanted)
   if capacity ~= wanted and capacity > 0 then
     pruneHolders()
     advance(true)

@@ -1,7 +1,7 @@
 -- What every batch begins and ends with: its session is renewed, whatever the sender can prove to
 -- be over ends, and after the operations, everything is written and answered.
 
-local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or beside
+local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or downgraded
 local REPLY = '>c1c8dddddddddBBBBBBBB'
 
 do -- Renews this session, and throws away the notifications that it has read.

@@ -44,11 +44,11 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
     @Nullable Object run() throws Exception;
   }
 
-  private final Supplier<Surroundings> surroundings;
+  private final Supplier<AdviceContext> context;
   private final Map<MethodClassKey, List<Step>> steps = new ConcurrentHashMap<>();
 
-  public Advisor(Supplier<Surroundings> surroundings) {
-    this.surroundings = surroundings;
+  public Advisor(Supplier<AdviceContext> context) {
+    this.context = context;
   }
 
   static boolean isAnnotated(Method method) {
@@ -63,7 +63,7 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
 
   /** Throws {@link IllegalArgumentException} if an annotation has a mistake. */
   List<Step> stepsOf(Method method, Class<?> type) {
-    Surroundings app = surroundings.get();
+    AdviceContext app = context.get();
     String defaultName = ClassUtils.getQualifiedMethodName(method, type);
     List<Step> steps = new ArrayList<>();
     RateLimited limited = AnnotatedElementUtils.findMergedAnnotation(method, RateLimited.class);

@@ -19,7 +19,7 @@ final class Limiting implements Advisor.Step {
   private final Class<?> result;
   private final boolean publishes;
 
-  Limiting(RateLimited annotation, Method method, String defaultName, Surroundings app) {
+  Limiting(RateLimited annotation, Method method, String defaultName, AdviceContext app) {
     Rate[] rates =
         Stream.of(annotation.value()).map(app::resolve).map(Rate::parse).toArray(Rate[]::new);
     if (rates.length < 1 || rates.length > RateLimiter.MOST_RATES) {

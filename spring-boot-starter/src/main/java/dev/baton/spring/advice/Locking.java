@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link WithLock} on one method. */
 final class Locking implements Advisor.Step {
-  private final Surroundings app;
+  private final AdviceContext app;
   private final List<Template> names;
   private final Mode mode;
   private final Duration wait;
   private final Class<?> result;
   private final boolean publishes;
 
-  Locking(WithLock annotation, Method method, Surroundings app) {
+  Locking(WithLock annotation, Method method, AdviceContext app) {
     this.app = app;
     this.names =
         Stream.of(annotation.value()).map(name -> new Template(app.resolve(name), method)).toList();

@@ -13,11 +13,11 @@ import org.springframework.scheduling.annotation.Schedules;
 
 /** {@link RunOnce} on one method. */
 final class RunningOnce implements Advisor.Step {
-  private final Surroundings app;
+  private final AdviceContext app;
   private final String job;
   private final List<Schedule> schedules;
 
-  RunningOnce(RunOnce annotation, Method method, String defaultName, Surroundings app) {
+  RunningOnce(RunOnce annotation, Method method, String defaultName, AdviceContext app) {
     this.app = app;
     this.job = annotation.value().isEmpty() ? defaultName : app.resolve(annotation.value());
     this.schedules =

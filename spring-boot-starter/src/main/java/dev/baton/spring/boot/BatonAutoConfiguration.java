@@ -6,9 +6,9 @@ import static org.springframework.beans.factory.config.BeanDefinition.ROLE_INFRA
 import dev.baton.Baton;
 import dev.baton.observe.BatonListener;
 import dev.baton.redis.Connector;
+import dev.baton.spring.advice.AdviceContext;
 import dev.baton.spring.advice.Advisor;
 import dev.baton.spring.advice.Checks;
-import dev.baton.spring.advice.Surroundings;
 import dev.baton.spring.advice.Unfinished;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.DisposableBean;
@@ -67,9 +67,9 @@ public final class BatonAutoConfiguration {
   }
 
   @Bean
-  Surroundings batonSurroundings(
+  AdviceContext batonAdviceContext(
       ObjectProvider<Baton> baton, BatonProperties settings, ConfigurableBeanFactory beans) {
-    return new Surroundings(
+    return new AdviceContext(
         SingletonSupplier.of(baton::getObject)::obtain,
         text -> requireNonNull(beans.resolveEmbeddedValue(text)),
         text -> requireNonNull(new EmbeddedValueResolver(beans).resolveStringValue(text)),
@@ -81,19 +81,19 @@ public final class BatonAutoConfiguration {
   @Bean
   @Lazy(false)
   DisposableBean batonShutdown(
-      Baton baton, CommitGuard guard, Surroundings surroundings, BatonProperties settings) {
-    var unused = surroundings.baton().get(); // No bean can be looked up once shutdown has begun.
+      Baton baton, CommitGuard guard, AdviceContext context, BatonProperties settings) {
+    var unused = context.baton().get(); // No bean can be looked up once shutdown has begun.
     return () -> {
       long startNanos = System.nanoTime();
-      surroundings.unfinished().await(settings.shutdownTimeout());
+      context.unfinished().await(settings.shutdownTimeout());
       guard.awaitScopes(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
     };
   }
 
   @Bean
   @Role(ROLE_INFRASTRUCTURE)
-  static Advisor batonAdvisor(ObjectProvider<Surroundings> surroundings) {
-    return new Advisor(SingletonSupplier.of(surroundings::getObject)::obtain);
+  static Advisor batonAdvisor(ObjectProvider<AdviceContext> context) {
+    return new Advisor(SingletonSupplier.of(context::getObject)::obtain);
   }
 
   @Bean

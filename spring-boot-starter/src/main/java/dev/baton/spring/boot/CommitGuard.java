@@ -1,13 +1,11 @@
 package dev.baton.spring.boot;
 
-import dev.baton.Baton;
 import dev.baton.internal.FrameworkHooks;
+import dev.baton.lock.Locks;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
@@ -17,41 +15,19 @@ import org.springframework.transaction.support.AbstractPlatformTransactionManage
  * Joins every Baton bean, the application's own too, to every transaction manager, which then
  * checks the thread's leases before it commits. A throw rolls back.
  */
-final class CommitGuard
-    implements BeanPostProcessor, TransactionExecutionListener, SmartInitializingSingleton {
+final class CommitGuard implements BeanPostProcessor, TransactionExecutionListener {
   private final ObjectProvider<BatonProperties> settings;
   private final Set<FrameworkHooks> engines = new CopyOnWriteArraySet<>();
-  private volatile @Nullable String opaqueBean;
 
   CommitGuard(ObjectProvider<BatonProperties> settings) {
     this.settings = settings;
   }
 
-  /** Before another post-processor can wrap the bean. */
-  @Override
-  public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (bean instanceof Baton baton) {
-      join(baton, name);
-    }
-    return bean;
-  }
-
-  private void join(Baton baton, String name) {
-    FrameworkHooks hooks = FrameworkHooks.of(baton);
-    if (hooks != null) {
-      hooks.respect(new SpringTransactions(settings.getObject().allowLocksInSnapshots()));
+  private void join(Locks locks) {
+    Object engine = locks.unwrap(FrameworkHooks.class);
+    if (engine instanceof FrameworkHooks hooks) { // A mock has none.
+      hooks.useTransactions(new SpringTransactions(settings.getObject().allowLocksInSnapshots()));
       engines.add(hooks);
-    } else if (baton.lock("baton") != null) { // A mock has no locks.
-      opaqueBean = name;
-    }
-  }
-
-  @Override
-  public void afterSingletonsInstantiated() {
-    if (opaqueBean != null && engines.isEmpty()) {
-      throw new IllegalStateException(
-          ("The Baton bean '" + opaqueBean + "' wraps its locks, so they cannot be kept until a")
-              + " commit. Make the Baton that it wraps a bean too, and mark the wrapper @Primary");
     }
   }
 
@@ -65,8 +41,8 @@ final class CommitGuard
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    if (bean instanceof Baton baton) { // A FactoryBean's product comes only here.
-      join(baton, name);
+    if (bean instanceof Locks locks) {
+      join(locks);
     } else if (bean instanceof AbstractPlatformTransactionManager manager) {
       manager.addListener(this);
     }

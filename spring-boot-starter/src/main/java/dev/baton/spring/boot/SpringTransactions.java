@@ -18,6 +18,8 @@ record SpringTransactions(boolean allowSnapshots) implements Transactions {
 
   /** Bound to the thread under its own class, for as long as its transaction is the current one. */
   private static final class Marker implements TransactionSynchronization {
+    private boolean ending;
+
     @Override
     public void suspend() {
       TransactionSynchronizationManager.unbindResourceIfPossible(Marker.class);
@@ -25,6 +27,7 @@ record SpringTransactions(boolean allowSnapshots) implements Transactions {
 
     @Override
     public void resume() {
+      suspend();
       TransactionSynchronizationManager.bindResource(Marker.class, this);
     }
 
@@ -35,7 +38,7 @@ record SpringTransactions(boolean allowSnapshots) implements Transactions {
 
     @Override
     public void beforeCompletion() {
-      suspend(); // Under JTA, afterCompletion may come on another thread.
+      ending = true;
     }
 
     @Override
@@ -50,7 +53,10 @@ record SpringTransactions(boolean allowSnapshots) implements Transactions {
         || !TransactionSynchronizationManager.isSynchronizationActive()) {
       return null;
     }
-    if (!TransactionSynchronizationManager.hasResource(Marker.class)) {
+    // Under JTA, a transaction may end on another thread, and leave its marker on this one.
+    if (!(TransactionSynchronizationManager.getResource(Marker.class) instanceof Marker bound)
+        || (bound.ending
+            && !TransactionSynchronizationManager.getSynchronizations().contains(bound))) {
       Marker marker = new Marker();
       TransactionSynchronizationManager.registerSynchronization(marker);
       marker.resume();

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
  * @param placeholders resolves <code>${...}</code>
  * @param values also evaluates <code>#{...}</code>, as Spring does in a schedule
  */
-public record Surroundings(
+public record AdviceContext(
     Supplier<Baton> baton,
     UnaryOperator<String> placeholders,
     UnaryOperator<String> values,
