@@ -23,6 +23,7 @@
     <module>jedis</module>
     <module>lettuce</module>
     <module>spring-boot-starter</module>
+    <module>spring-stacks</module>
     <module>cli</module>
     <module>conformance</module>
     <module>examples/flash-sale</module>
@@ -308,6 +309,8 @@
                   <exclude>dev.baton.internal</exclude>
                   <exclude>dev.baton.spring.advice</exclude>
                   <exclude>dev.baton.spring.boot</exclude>
+                  <exclude>dev.baton.spring.data</exclude>
+                  <exclude>dev.baton.spring.jobs</exclude>
                   <exclude>dev.baton.text</exclude>
                   <exclude>dev.baton.lock.Transactions</exclude>
                   <exclude>dev.baton.Baton#respect(dev.baton.lock.Transactions)</exclude>

@@ -19,6 +19,9 @@
     <lettuce.version>6.6.0.RELEASE</lettuce.version>
     <forkCount>2</forkCount>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <!-- So that these tests show the starter to work without them. -->
+    <stacks>org.springframework:spring-orm,org.hibernate.orm:*,jakarta.persistence:*,org.mybatis:*,org.springframework:spring-r2dbc,io.r2dbc:*,org.jetbrains.kotlin:*,org.jetbrains.kotlinx:*</stacks>
+    <maven.test.dependency.excludes>${stacks}</maven.test.dependency.excludes>
   </properties>
 
   <dependencyManagement>
@@ -96,6 +99,39 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- What the starter works with if the application has it. The tests are in spring-stacks. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.mybatis</groupId>
+      <artifactId>mybatis</artifactId>
+      <version>3.5.19</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.mybatis</groupId>
+      <artifactId>mybatis-spring</artifactId>
+      <version>3.0.5</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-r2dbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- The compiler wants to see the annotations on Boot's Health. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -144,7 +180,7 @@
         </property>
       </activation>
       <properties>
-        <maven.test.dependency.excludes>org.springframework.boot:spring-boot-health</maven.test.dependency.excludes>
+        <maven.test.dependency.excludes>${stacks},org.springframework.boot:spring-boot-health</maven.test.dependency.excludes>
       </properties>
     </profile>
   </profiles>

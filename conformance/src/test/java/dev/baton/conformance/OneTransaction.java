@@ -2,14 +2,17 @@ package dev.baton.conformance;
 
 import dev.baton.Baton;
 import dev.baton.internal.FrameworkHooks;
+import dev.baton.internal.Transaction;
 import dev.baton.internal.Transactions;
+import dev.baton.lock.Lease;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A framework's transactions, one at a time, on the test's thread. */
 public class OneTransaction implements Transactions {
-  private final List<Runnable> atEnd = new ArrayList<>();
-  private Object current;
+  private final List<Lease> kept = new ArrayList<>();
+  private Transaction current;
 
   public final FrameworkHooks joinTo(Baton baton) {
     FrameworkHooks hooks = baton.unwrap(FrameworkHooks.class);
@@ -18,25 +21,31 @@ public class OneTransaction implements Transactions {
   }
 
   public final void begin() {
-    current = new Object();
+    current =
+        new Transaction() {
+          @Override
+          public void beforeLock(String lock) {}
+
+          @Override
+          public void keep(Lease lease) {
+            kept.add(lease);
+          }
+
+          @Override
+          public boolean isOpen() {
+            return true;
+          }
+        };
   }
 
   public final void end() {
     current = null;
-    atEnd.forEach(Runnable::run);
-    atEnd.clear();
+    kept.stream().map(Lease::closeAsync).toList().forEach(CompletableFuture::join);
+    kept.clear();
   }
 
   @Override
-  public Object current() {
+  public Transaction current() {
     return current;
   }
-
-  @Override
-  public final void afterEnd(Runnable action) {
-    atEnd.add(action);
-  }
-
-  @Override
-  public final void beforeLock(String lock) {}
 }

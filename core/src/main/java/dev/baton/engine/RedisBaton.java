@@ -171,6 +171,11 @@ public final class RedisBaton implements Baton {
   }
 
   @Override
+  public <T> T unwrap(Class<T> type) {
+    return type.isInstance(jobs) ? type.cast(jobs) : Baton.super.unwrap(type);
+  }
+
+  @Override
   public Status status() {
     BatonException failure;
     try {

@@ -1,20 +1,32 @@
 package dev.baton.internal;
 
+import dev.baton.lock.Lease;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /** What a framework needs from the engine, and an application does not. */
 public interface FrameworkHooks {
   /** Implemented by the engine's locks, which most wrappers around a Baton hand out as they are. */
   interface Provider {
     FrameworkHooks hooks();
+
+    /** Like {@code call} for a caller that is no thread: reentrant, and kept by its transaction. */
+    CompletableFuture<Lease> enter(Caller caller, Duration wait);
   }
 
-  /** Makes locks respect these transactions. Only the first call counts. */
+  /** Makes the locks of threads respect these transactions. Only the first call counts. */
   void useTransactions(Transactions transactions);
 
-  /** For a commit: throws if a lease is lost that the caller has taken and not released. */
+  /**
+   * The thread's new transaction works under the locks that it is inside. Returns if it has any.
+   */
+  boolean transactionBegan();
+
+  /** For a commit: throws if a lease is lost that the thread has taken and not released. */
   void ensureLeasesHeld();
 
   /** For a shutdown: waits until no other thread is in {@code call}, {@code run} or a JDK lock. */
   void awaitScopes(Duration timeout) throws InterruptedException;
+
+  Object newOwner();
 }

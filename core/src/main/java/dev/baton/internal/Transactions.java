@@ -2,17 +2,14 @@ package dev.baton.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a framework shows Baton the caller's database transaction. With it, a lock that is released
- * inside a transaction is kept until that ends, and the same caller can take it again.
- */
+/** How a framework shows Baton the database work of the calling thread. */
 public interface Transactions {
-  /** Something that stands for the open transaction for as long as it lasts, or null. */
-  @Nullable Object current();
+  /** The same object for as long as one transaction lasts. */
+  @Nullable Transaction current();
 
-  /** Runs {@code action} on this thread when the open transaction has committed or rolled back. */
-  void afterEnd(Runnable action);
+  /** The thread is about to block for a lock that it does not have. */
+  default void beforeWait() {}
 
-  /** Throws if the open transaction must not take a lock, which is described for the message. */
-  void beforeLock(String lock);
+  /** The thread has a new lock, so what it has read so far may be out of date. */
+  default void afterLock() {}
 }

@@ -3,12 +3,14 @@ package dev.baton.spring;
 import dev.baton.lock.Lease;
 import dev.baton.spring.advice.Running;
 
-/** The lease of the innermost {@link WithLock} or {@link RunOnce} method on this thread. */
+/** The lease of the innermost {@link WithLock} or {@link RunOnce} method. */
 public final class CurrentLease {
   private CurrentLease() {}
 
   /**
-   * In a method that returns before its work is done, call this first and pass the lease on.
+   * It works in the method's body, and anywhere in a {@code suspend} function or a {@code Flow}.
+   * The operators of a {@code Mono} or a {@code Flux} have it in their context, under {@code
+   * Lease.class}.
    *
    * @throws IllegalStateException outside such a method
    */

@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 
 /** Takes a permit before each call, or throws {@link RateLimitedException}. */
 @Documented
-@Target(ElementType.METHOD)
+@Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 public @interface RateLimited {
   /**

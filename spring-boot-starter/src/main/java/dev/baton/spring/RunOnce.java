@@ -7,11 +7,11 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Beside {@code @Scheduled}: only one process runs each firing. With a rate or a delay, that is one
- * run in each stretch of that length.
+ * Beside {@code @Scheduled}: only one process runs each firing. Called by hand, the method runs as
+ * soon as no other run is going on.
  */
 @Documented
-@Target(ElementType.METHOD)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 public @interface RunOnce {
   /** The name of the job. By default, the class and the method. */

@@ -8,16 +8,18 @@ import java.lang.annotation.Target;
 
 /**
  * Runs the method under a lock, which is taken before any transaction of the method begins. If the
- * method returns a {@code CompletionStage}, a {@code Mono} or a {@code Flux}, the lock is held
- * until that completes. {@link CurrentLease} has the lease.
+ * method returns a {@code CompletionStage}, a {@code Mono}, a {@code Flux} or a {@code Flow}, or is
+ * a {@code suspend} function, the lock is held until that completes. {@link CurrentLease} has the
+ * lease. On a class, it applies to each public method.
  */
 @Documented
-@Target(ElementType.METHOD)
+@Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 public @interface WithLock {
   /**
    * One name or several, such as {@code "sku:{order.sku}"}. Braces hold SpEL with the parameters as
-   * root properties, and <code>${...}</code> properties resolve first.
+   * root properties, and <code>${...}</code> properties resolve first. A collection gives one name
+   * for each element.
    */
   String[] value();
 

@@ -33,6 +33,36 @@ class MistakesTest extends AppTest {
     public void buy(String sku) {}
   }
 
+  static class Concatenated {
+    @WithLock("'order:'+#id")
+    public void buy(long id) {}
+  }
+
+  static class BareVariable {
+    @WithLock("order:#id")
+    public void buy(long id) {}
+  }
+
+  static class Concat {
+    @WithLock("'order:'.concat(#id)")
+    public void buy(String id) {}
+  }
+
+  static class ForgottenBraces {
+    @RateLimited(value = "5/s", key = "user")
+    public void buy(String user) {}
+  }
+
+  static class UnknownBean {
+    @WithLock("{@nobody.of(id)}")
+    public void buy(long id) {}
+  }
+
+  static class CollectionToRead {
+    @WithLock(value = "sku:{skus}", mode = WithLock.Mode.READ)
+    public void buy(List<String> skus) {}
+  }
+
   static class BadRate {
     @RateLimited("5/fortnight")
     public void buy() {}
@@ -107,7 +137,7 @@ class MistakesTest extends AppTest {
 
   static class ThroughASuperclass extends Handler<String> {
     @Override
-    @WithLock("sku")
+    @WithLock("stock")
     public void buy(String sku) {}
   }
 
@@ -141,6 +171,12 @@ class MistakesTest extends AppTest {
         Arguments.of(UnknownVariable.class, "unknown variable skew; its parameters are [sku]"),
         Arguments.of(UnknownProperty.class, "Order has no property sku"),
         Arguments.of(CacheStyle.class, "such as \"sku:{sku}\""),
+        Arguments.of(Concatenated.class, "one name for all callers"),
+        Arguments.of(BareVariable.class, "one name for all callers"),
+        Arguments.of(Concat.class, "one name for all callers"),
+        Arguments.of(ForgottenBraces.class, "one name for all callers"),
+        Arguments.of(UnknownBean.class, "nobody"),
+        Arguments.of(CollectionToRead.class, "EXCLUSIVE"),
         Arguments.of(BadRate.class, "is not a unit"),
         Arguments.of(Private.class, "private"),
         Arguments.of(Static.class, "static"),

@@ -63,7 +63,6 @@ class SnippetsTest extends AppTest {
     assertThat(shop.buy("42")).isPositive();
     shop.transfer(1, 2, 5);
     shop.settle();
-    shop.settle();
     assertThat(shop.sendCode(7)).isEqualTo("code 7");
     assertThat(shop.done()).containsExactly("sold 42", "5 from 1 to 2", "settled");
   }

@@ -8,6 +8,7 @@ import dev.baton.conformance.OneTransaction;
 import dev.baton.conformance.SingleServerScenario;
 import dev.baton.conformance.Task;
 import dev.baton.internal.FrameworkHooks;
+import dev.baton.internal.Transaction;
 import dev.baton.lock.Lease;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -21,7 +22,7 @@ class CallerErrorTest extends SingleServerScenario {
     final AtomicInteger callsLeft = new AtomicInteger();
 
     @Override
-    public Object current() {
+    public Transaction current() {
       if (callsLeft.decrementAndGet() == 0) {
         throw new StackOverflowError();
       }

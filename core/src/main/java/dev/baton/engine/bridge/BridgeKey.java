@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class BridgeKey implements HoldLease.Attachment {
   static final Script SCRIPT = new Script(BridgeKey.class, List.of("bridge.lua"));
 
-  final HoldLease lease;
+  private final HoldLease lease;
   private final AnySlotBatcher batcher;
   private final Scheduler scheduler;
   private final Timing timing;

@@ -13,7 +13,8 @@ import dev.baton.engine.runtime.Timing;
 import dev.baton.internal.Messages;
 import dev.baton.lock.LossReason;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -21,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  * one polls for that key. Here too, "busy" is an answer from Redis, and silence is "unavailable".
  */
 final class BridgedWait extends SteppedWait {
-  private final Supplier<BridgeKey> keys;
+  private final LongFunction<QueueWait> waits;
+  private final Function<HoldLease, BridgeKey> keys;
   private volatile @Nullable HoldLease latest;
 
-  /** {@code keys} makes a new lease, with its key attached. */
-  BridgedWait(Scheduler scheduler, long waitNanos, Supplier<BridgeKey> keys) {
+  /** {@code keys} attaches the old key to a lease. */
+  BridgedWait(
+      Scheduler scheduler,
+      long waitNanos,
+      LongFunction<QueueWait> waits,
+      Function<HoldLease, BridgeKey> keys) {
     super(scheduler, waitNanos);
+    this.waits = waits;
     this.keys = keys;
   }
 
@@ -45,14 +52,15 @@ final class BridgedWait extends SteppedWait {
 
   /** One hold of Baton's lock. If it ends before the old key is had, the wait makes another. */
   private final class Attempt extends LossListener {
-    private final BridgeKey key = keys.get();
-    private final HoldLease lease = key.lease;
+    private final QueueWait wait = waits.apply(leftNanos());
+    private final HoldLease lease = wait.lease;
+    private final BridgeKey key = keys.apply(lease);
     private final Timing timing = lease.shard.store.timing();
     private volatile CompletableFuture<?> step = new CompletableFuture<>();
 
     void queue() {
       latest = lease;
-      CompletableFuture<?> own = run(new QueueWait(lease, leftNanos()));
+      CompletableFuture<?> own = run(wait);
       await(own, QueueWait.ENDLESS_NANOS, () -> queued(own));
     }
 

@@ -1,8 +1,8 @@
 package dev.baton.engine.bridge;
 
 import dev.baton.engine.command.AnySlotBatcher;
-import dev.baton.engine.lock.HoldLease;
 import dev.baton.engine.lock.LockWait;
+import dev.baton.engine.lock.QueueWait;
 import dev.baton.engine.lock.StoreLocks;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Timing;
@@ -20,15 +20,17 @@ public record RedisBridges(
   }
 
   @Override
-  public LockWait.@Nullable Factory waitsFor(LockOptions options, HoldLease.Factory leases) {
+  public LockWait.@Nullable Factory<BridgedWait> waitsFor(
+      LockOptions options, LockWait.Factory<QueueWait> plain) {
     Bridge bridge = options.bridge().orElse(defaultBridge);
     if (bridge == null) {
       return null;
     }
-    return (spec, waitNanos, downgraded) ->
+    return (spec, waitNanos, holdings) ->
         new BridgedWait(
             scheduler,
             waitNanos,
-            () -> new BridgeKey(leases.newLease(spec, downgraded), bridge, batcher, scheduler));
+            nanos -> plain.newWait(spec, nanos, holdings),
+            lease -> new BridgeKey(lease, bridge, batcher, scheduler));
   }
 }

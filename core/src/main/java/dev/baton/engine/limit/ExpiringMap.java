@@ -14,27 +14,27 @@ final class ExpiringMap<V extends ExpiringMap.Entry> {
     boolean isOver(long now);
   }
 
-  private final Map<Caller, V> entries = new ConcurrentHashMap<>();
+  private final Map<LimitKey, V> entries = new ConcurrentHashMap<>();
 
-  @Nullable V get(Caller caller) {
+  @Nullable V get(LimitKey caller) {
     return entries.get(caller);
   }
 
   /** Does nothing if the map is full. */
-  void put(Caller caller, V entry) {
+  void put(LimitKey caller, V entry) {
     if (entries.size() < MAX_CALLERS) {
       entries.put(caller, entry);
     }
   }
 
   /** Null if the caller is new and the map is full. */
-  @Nullable V open(Caller caller, Supplier<V> fresh) {
+  @Nullable V open(LimitKey caller, Supplier<V> fresh) {
     return entries.size() < MAX_CALLERS
         ? entries.computeIfAbsent(caller, absent -> fresh.get())
         : entries.get(caller);
   }
 
-  void remove(Caller caller) {
+  void remove(LimitKey caller) {
     entries.remove(caller);
   }
 

@@ -134,7 +134,7 @@ final class Limiter implements RateLimiter {
   }
 
   private @Nullable Decision decideLocally(String key, long permits) {
-    Caller caller = new Caller(signature, requireNonNull(key, "key must not be null"));
+    LimitKey caller = new LimitKey(signature, requireNonNull(key, "key must not be null"));
     if (permits < 1 || permits > burst) {
       throw new IllegalArgumentException(
           "permits must be from 1 to the burst of " + burst + ", but was " + permits);
@@ -157,10 +157,10 @@ final class Limiter implements RateLimiter {
     if (failure != null && (throwing || !(failure instanceof RedisUnavailableException))) {
       throw failure;
     }
-    return failure == null ? null : fallBack(new Caller(signature, key), permits);
+    return failure == null ? null : fallBack(new LimitKey(signature, key), permits);
   }
 
-  private Decision fallBack(Caller caller, long permits) {
+  private Decision fallBack(LimitKey caller, long permits) {
     long now = scheduler.now();
     LocalShare share =
         options.whenUnavailable() == Fallback.LOCAL_SHARE
@@ -181,13 +181,13 @@ final class Limiter implements RateLimiter {
   @Override
   public void refund(String key, long permits) {
     run(LimitCodec.REFUND, key, Inputs.within("permits", permits, 1, burst));
-    shared.refusals.remove(new Caller(signature, key));
+    shared.refusals.remove(new LimitKey(signature, key));
   }
 
   @Override
   public void reset(String key) {
     run(LimitCodec.RESET, key, 0);
-    shared.maps().forEach(map -> map.remove(new Caller(signature, key)));
+    shared.maps().forEach(map -> map.remove(new LimitKey(signature, key)));
   }
 
   private Answer run(char verb, String key, long permits) {
@@ -202,14 +202,14 @@ final class Limiter implements RateLimiter {
 
   /** One trip to Redis for permits: for a caller, for its prepaid permits, or for both. */
   private final class Request {
-    final Caller caller;
+    final LimitKey caller;
     final long permits;
     final KeyBatcher batcher;
     final KeyCommand command;
 
     Request(String key, long permits) {
       byte[] redisKey = keys.key(key);
-      this.caller = new Caller(signature, key);
+      this.caller = new LimitKey(signature, key);
       this.permits = permits;
       this.batcher = keys.batcher(key);
       long now = scheduler.now();

@@ -1,6 +1,7 @@
 package dev.baton.engine.lock;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.BatonException;
 import dev.baton.engine.runtime.PoolFuture;
@@ -8,8 +9,11 @@ import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.LockSpec.Kind;
+import dev.baton.internal.Caller;
 import dev.baton.internal.FrameworkHooks;
 import dev.baton.internal.Inputs;
+import dev.baton.internal.Transactions;
 import dev.baton.lock.DistributedLock;
 import dev.baton.lock.Lease;
 import java.time.Duration;
@@ -22,7 +26,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every way of calling a lock, on top of three operations. */
+/** Every way of calling a lock, on top of one wait. */
 abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider {
   final ThreadOwners owners;
   final Scheduler scheduler;
@@ -34,11 +38,11 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
     this.startup = startup;
   }
 
-  /** Blocks, with regard to what the caller has. See {@link LockWait#block}. */
-  abstract @Nullable ManagedLease take(long waitNanos, AcquireMode mode);
+  /** A wait for new holds of these of its locks. */
+  abstract LockWait newWait(List<LockSpec> wanted, long waitNanos, @Nullable Holdings holdings);
 
-  /** A wait for new holds. */
-  abstract LockWait newWait(long waitNanos);
+  /** One lease for a use of each of its locks. */
+  abstract ManagedLease combine(List<ManagedLease> uses);
 
   /** Ends the caller's innermost scope. */
   abstract void unlock();
@@ -49,6 +53,102 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
   @Override
   public final FrameworkHooks hooks() {
     return owners;
+  }
+
+  private @Nullable ManagedLease take(long waitNanos, AcquireMode mode) {
+    Kind kind = specs().isEmpty() ? Kind.EXCLUSIVE : specs().get(0).kind();
+    if (kind == Kind.WRITE && !mayWrite(owners, mode)) {
+      return null;
+    }
+    Transactions transactions = owners.transactions();
+    // A worker number or a cache's loader has nothing to do with the caller's data.
+    if ((transactions == null && !mode.scoped()) || kind == Kind.WORKER || kind == Kind.LOADER) {
+      return newWait(specs(), waitNanos, owners.holdings()).block(mode);
+    }
+    Acquisition acquisition = new Acquisition(specs(), owners.owner(), owners, mode.scoped());
+    ManagedLease lease = null;
+    try {
+      acquisition.reenter();
+      if (acquisition.wanted.isEmpty()) {
+        lease = adopt(acquisition, null);
+        return lease;
+      }
+      if (transactions != null) {
+        transactions.beforeWait();
+      }
+      ManagedLease granted =
+          newWait(acquisition.wanted, waitNanos, acquisition.holdings()).block(mode);
+      ManagedLease adopted = granted == null ? null : adopt(acquisition, granted);
+      if (adopted != null && transactions != null && acquisition.downgraded() == null) {
+        transactions.afterLock();
+      }
+      lease = adopted;
+      return lease;
+    } finally {
+      if (lease == null) {
+        acquisition.discard();
+      }
+    }
+  }
+
+  /** A reader may not wait for the write lock, since two such readers would wait for each other. */
+  private boolean mayWrite(Caller caller, AcquireMode mode) {
+    LockSpec spec = specs().get(0);
+    LeaseOwner owner = LeaseOwner.of(caller);
+    if (owner.holdOf(spec, Kind.READ, caller, true) == null
+        || owner.holdOf(spec, Kind.WRITE, caller, true) != null) {
+      return true;
+    } else if (mode.scoped() && !mode.throwsIfBusy()) {
+      return false;
+    }
+    throw new IllegalStateException(
+        ("cannot upgrade to " + spec + ": the caller holds it for reading, or its transaction")
+            + " keeps it so until the commit. Take the write lock first");
+  }
+
+  final ManagedLease adopt(Acquisition acquisition, @Nullable ManagedLease granted) {
+    return combine(
+        acquisition.adopt(
+            granted instanceof MultiLease all
+                ? all.leases
+                : granted == null ? List.of() : List.of(granted)));
+  }
+
+  @Override
+  public final CompletableFuture<Lease> enter(Caller caller, Duration wait) {
+    Acquisition acquisition = new Acquisition(specs(), LeaseOwner.of(caller), caller, true);
+    try {
+      if (!specs().isEmpty() && specs().get(0).kind() == Kind.WRITE) {
+        mayWrite(caller, AcquireMode.ENTER);
+      }
+      acquisition.reenter();
+      return acquisition.wanted.isEmpty()
+          ? CompletableFuture.completedFuture(adopt(acquisition, null))
+          : startAndAdopt(acquisition, Inputs.nanos("wait", wait));
+    } catch (Throwable e) {
+      acquisition.discard();
+      throw e;
+    }
+  }
+
+  private CompletableFuture<Lease> startAndAdopt(Acquisition acquisition, long waitNanos) {
+    PoolFuture<ManagedLease> granted = scheduler.callbackFuture();
+    CompletableFuture<Lease> result = granted.newIncompleteFuture();
+    start(acquisition.wanted, waitNanos, acquisition.holdings(), granted);
+    var unused =
+        granted
+            .thenApply(lease -> adopt(acquisition, lease))
+            .whenComplete(
+                (lease, failure) -> {
+                  if (failure != null) {
+                    acquisition.discard();
+                    result.completeExceptionally(requireNonNullElse(failure.getCause(), failure));
+                  } else if (!result.complete(lease)) {
+                    lease.abandon();
+                  }
+                });
+    var ignored = result.whenComplete((lease, failure) -> granted.cancel(false));
+    return result;
   }
 
   private @Nullable ManagedLease takeConnected(long waitNanos, AcquireMode mode) {
@@ -98,17 +198,26 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
 
   @Override
   public final CompletableFuture<Lease> acquireAsync(Duration wait) {
+    long waitNanos = Inputs.nanos("wait", wait);
+    if (owners.transactions() != null && !specs().isEmpty()) {
+      // It is on nobody's record, but the transaction of whoever closes it keeps it.
+      return startAndAdopt(new Acquisition(specs(), new LeaseOwner(), owners, false), waitNanos);
+    }
     PoolFuture<Lease> result = scheduler.callbackFuture();
-    start(Inputs.nanos("wait", wait), result);
+    start(specs(), waitNanos, null, result);
     return result;
   }
 
-  final void start(long waitNanos, PoolFuture<? super ManagedLease> result) {
+  final void start(
+      List<LockSpec> wanted,
+      long waitNanos,
+      @Nullable Holdings holdings,
+      PoolFuture<? super ManagedLease> result) {
     BatonException notConnected = startup.failure();
     if (notConnected != null) {
       result.completeExceptionally(notConnected);
     } else {
-      newWait(waitNanos).start(result);
+      newWait(wanted, waitNanos, holdings).start(result);
     }
   }
 

@@ -26,10 +26,6 @@ import org.jspecify.annotations.Nullable;
  * I3. isHeld() allocates nothing and never throws.
  */
 public final class HoldLease extends ManagedLease implements Hold.Listener {
-  /** Makes the leases of one client. It waits for the first connection, or throws. */
-  public interface Factory {
-    HoldLease newLease(LockSpec spec, @Nullable Hold downgraded);
-  }
 
   /** Something else that is held for as long as the lock is, such as another library's key. */
   public interface Attachment {

@@ -36,7 +36,7 @@ final class LeaderElection implements Election {
     boolean inElected;
 
     Term() {
-      lock.start(QueueWait.ENDLESS_NANOS, request);
+      lock.start(lock.specs(), QueueWait.ENDLESS_NANOS, null, request);
     }
 
     @Override

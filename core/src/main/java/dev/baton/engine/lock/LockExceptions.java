@@ -3,6 +3,7 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
+import dev.baton.DeadlockException;
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
 import dev.baton.RedisUnavailableException;
@@ -26,6 +27,11 @@ final class LockExceptions {
               + ("; " + Messages.plain(busy.holder()))
               + (" has held it for " + Messages.nanos(busy.heldNanos()))
               + (", " + busy.waiting() + (busy.waiting() == 1 ? " is" : " are") + " waiting"));
+    } else if (refusal instanceof Refusal.Deadlock deadlock) {
+      return new DeadlockException(
+          (waited + ", which is a deadlock: " + deadlock.cycle())
+              + ". Take the locks together, with lockAll or a collection in @WithLock, or always in"
+              + " the same order");
     } else if (refusal instanceof Refusal.Recovering recovering) {
       return new RedisUnavailableException(
           waited

@@ -1,16 +1,15 @@
 package dev.baton.engine.lock;
 
 import dev.baton.engine.runtime.PoolFuture;
-import dev.baton.engine.state.Hold;
 import dev.baton.engine.store.LockSpec;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's wait for a lease. It either blocks or is started, and only once. */
 public interface LockWait {
   /** Makes the waits for one lock. Bridges and listeners wrap it. */
-  interface Factory {
-    /** {@code downgraded} is a hold of this client that lets the new one pass the queue. */
-    LockWait newWait(LockSpec spec, long waitNanos, @Nullable Hold downgraded);
+  interface Factory<W extends LockWait> {
+    /** {@code holdings} is null if the caller has no other lock. */
+    W newWait(LockSpec spec, long waitNanos, @Nullable Holdings holdings);
   }
 
   /** Null if it was busy or interrupted, as the mode allows. An interrupt's flag stays set. */

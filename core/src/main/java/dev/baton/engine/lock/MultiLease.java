@@ -37,12 +37,16 @@ final class MultiLease extends ManagedLease {
 
   @Override
   public long token(String name) {
-    LockSpec wanted = LockSpec.exclusive(name, false, 0);
-    int at = Collections.binarySearch(sorted, wanted, Comparator.comparing(LockSpec::name));
+    int at = indexOf(sorted, name);
     if (at < 0) {
       throw LockExceptions.noSuchName(name);
     }
     return leases.get(at).token();
+  }
+
+  static int indexOf(List<LockSpec> sorted, String name) {
+    LockSpec wanted = LockSpec.exclusive(name, false, 0);
+    return Collections.binarySearch(sorted, wanted, Comparator.comparing(LockSpec::name));
   }
 
   @Override

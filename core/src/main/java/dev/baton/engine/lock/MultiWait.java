@@ -43,12 +43,18 @@ final class MultiWait extends SteppedWait {
 
     Attempt(LockSpec spec, long nanos) {
       wait =
-          new TimedWait(waits.newWait(spec, nanos, null), spec, scheduler, events, scheduler.now());
+          new TimedWait(
+              waits.newWait(spec, nanos, holdingsSoFar()),
+              spec,
+              scheduler,
+              events,
+              scheduler.now());
     }
   }
 
   private final List<LockSpec> wanted;
-  private final LockWait.Factory waits;
+  private final LockWait.Factory<?> waits;
+  private final @Nullable Holdings holdings;
   private final EventPublisher events;
   private final List<Attempt> attempts = new ArrayList<>();
   private final MultiLease taken;
@@ -63,14 +69,30 @@ final class MultiWait extends SteppedWait {
   MultiWait(
       List<LockSpec> sorted,
       long waitNanos,
-      LockWait.Factory waits,
+      @Nullable Holdings holdings,
+      LockWait.Factory<?> waits,
       Scheduler scheduler,
       EventPublisher events) {
     super(scheduler, waitNanos);
     this.wanted = sorted;
     this.waits = waits;
+    this.holdings = holdings;
     this.events = events;
     this.taken = new MultiLease(scheduler, sorted);
+  }
+
+  /** The caller's other locks, and those taken here. */
+  private @Nullable Holdings holdingsSoFar() {
+    List<LockSpec> prefix = wanted.subList(0, taken.leases.size());
+    Holdings others = holdings;
+    if (prefix.isEmpty()) {
+      return others;
+    }
+    return lock -> {
+      int at = MultiLease.indexOf(prefix, LockSpec.nameOf(lock));
+      boolean isTaken = at >= 0 && prefix.get(at).id().equals(lock);
+      return isTaken ? 1 : others == null ? 0 : others.weightOf(lock);
+    };
   }
 
   @Override

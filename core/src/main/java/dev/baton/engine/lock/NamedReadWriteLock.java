@@ -1,6 +1,7 @@
 package dev.baton.engine.lock;
 
 import dev.baton.LeaseLostException;
+import dev.baton.engine.state.Hold;
 import dev.baton.engine.state.LockShards;
 import dev.baton.engine.store.LockSpec.Kind;
 import dev.baton.lock.DistributedReadWriteLock;
@@ -21,7 +22,24 @@ record NamedReadWriteLock(NamedLock read, NamedLock write, LockShards shards)
           "only a lease acquired on " + write + " can be downgraded");
     }
     lease.ensureHeld();
-    ManagedLease reading = read.takeNew(0, AcquireMode.TRY_NOW, held.hold);
+    Holdings writing =
+        new Holdings() {
+          @Override
+          public long weightOf(String lock) {
+            return 0; // It does not wait.
+          }
+
+          @Override
+          public Hold downgraded() {
+            return held.hold;
+          }
+        };
+    ManagedLease granted = read.newWait(read.specs(), 0, writing).block(AcquireMode.TRY_NOW);
+    ThreadOwners owners = read.owners;
+    ManagedLease reading =
+        granted == null || owners.transactions() == null
+            ? granted
+            : owners.owner().adopt(granted, owners, false);
     try {
       held.ensureHeld();
       if (reading == null) {

@@ -28,7 +28,9 @@ public final class QueueWait implements LockWait {
 
   private final Scheduler scheduler;
   private final LockShard shard;
-  private final HoldLease lease;
+  public final HoldLease lease;
+  private final @Nullable Holdings holdings;
+  private final DeadlockDetector deadlocks;
   private final Hold hold;
   private final long waitNanos;
   private final long startNanos;
@@ -40,7 +42,10 @@ public final class QueueWait implements LockWait {
   /** The caller, while its future is still unknown to anyone else. */
   private @Nullable Thread asker;
 
-  public QueueWait(HoldLease lease, long waitNanos) {
+  QueueWait(
+      HoldLease lease, long waitNanos, @Nullable Holdings holdings, DeadlockDetector deadlocks) {
+    this.holdings = holdings;
+    this.deadlocks = deadlocks;
     this.scheduler = lease.scheduler;
     this.shard = lease.shard;
     this.lease = lease;
@@ -76,7 +81,7 @@ public final class QueueWait implements LockWait {
     try {
       lease.onWake(() -> woken.complete(true));
       lease.wakesEarly = true;
-      shard.ask(hold, isLastTry, SendMode.WRITE_AND_READ);
+      ask(SendMode.WRITE_AND_READ, !mode.throwsIfBusy());
       while (isWaiting()) {
         long now = scheduler.now();
         if (scheduler.await(woken, now + step(now), mode.interruptible()) && isWaiting()) {
@@ -87,11 +92,20 @@ public final class QueueWait implements LockWait {
         }
       }
       Refusal refusal = hold.refusal();
-      boolean accepted = refusal instanceof Refusal.Busy && !mode.throwsIfBusy();
+      boolean accepted =
+          (refusal instanceof Refusal.Busy || refusal instanceof Refusal.Deadlock)
+              && !mode.throwsIfBusy();
       return accepted || refusal instanceof Refusal.Withdrawn ? null : outcome();
     } catch (Throwable e) {
       discard();
       throw e;
+    }
+  }
+
+  private void ask(SendMode mode, boolean onlyTries) {
+    shard.ask(hold, isLastTry, mode);
+    if (holdings != null && !isLastTry && isWaiting()) {
+      deadlocks.watch(lease, holdings, onlyTries);
     }
   }
 
@@ -111,7 +125,7 @@ public final class QueueWait implements LockWait {
               }
             });
     try {
-      shard.ask(hold, isLastTry, SendMode.WRITE);
+      ask(SendMode.WRITE, false);
       asker = null;
       stepOnTimer();
     } catch (Throwable e) {

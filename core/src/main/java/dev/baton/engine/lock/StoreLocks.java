@@ -1,12 +1,12 @@
 package dev.baton.engine.lock;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.engine.runtime.EventPublisher;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
+import dev.baton.engine.state.Hold;
 import dev.baton.engine.state.LockShards;
 import dev.baton.engine.store.LockSpec;
 import dev.baton.engine.store.LockSpec.Kind;
@@ -32,7 +32,7 @@ public final class StoreLocks {
   /** Makes the waits of an exclusive lock, which may also take another library's key. */
   public interface Bridges {
     /** Null if the options need no bridge. */
-    LockWait.@Nullable Factory waitsFor(LockOptions options, HoldLease.Factory leases);
+    LockWait.@Nullable Factory<?> waitsFor(LockOptions options, LockWait.Factory<QueueWait> plain);
   }
 
   private final LockStore store;
@@ -43,8 +43,7 @@ public final class StoreLocks {
   private final Bridges bridges;
   private final LockShards shards;
   private final ThreadOwners owners;
-  private final HoldLease.Factory leases;
-  private final LockWait.Factory plainWaits;
+  private final LockWait.Factory<QueueWait> plainWaits;
 
   /** {@code label} is how messages name this process. */
   public StoreLocks(
@@ -63,34 +62,38 @@ public final class StoreLocks {
     this.bridges = bridges;
     shards = new LockShards(store, label, scheduler);
     owners = new ThreadOwners(scheduler, timing);
-    leases =
-        (spec, downgraded) ->
-            new HoldLease(shards.of(spec.name()), spec, downgraded, scheduler, events);
+    DeadlockDetector deadlocks = new DeadlockDetector(store, label, scheduler);
     plainWaits =
-        (spec, nanos, downgraded) -> new QueueWait(leases.newLease(spec, downgraded), nanos);
+        (spec, nanos, holdings) -> {
+          Hold downgraded = holdings == null ? null : holdings.downgraded();
+          HoldLease lease =
+              new HoldLease(shards.of(spec.name()), spec, downgraded, scheduler, events);
+          return new QueueWait(lease, nanos, holdings, deadlocks);
+        };
   }
 
   public DistributedLock of(LockSpec spec) {
     return named(spec, plainWaits);
   }
 
-  private NamedLock named(LockSpec spec, LockWait.Factory waits) {
+  private NamedLock named(LockSpec spec, LockWait.Factory<?> waits) {
     return new NamedLock(
         spec, events.hasListeners() ? timed(waits) : waits, owners, scheduler, startup);
   }
 
-  private LockWait.Factory timed(LockWait.Factory waits) {
-    return (spec, nanos, downgraded) ->
+  private LockWait.Factory<TimedWait> timed(LockWait.Factory<?> waits) {
+    return (spec, nanos, holdings) ->
         new TimedWait(
-            waits.newWait(spec, nanos, downgraded), spec, scheduler, events, scheduler.now());
+            waits.newWait(spec, nanos, holdings), spec, scheduler, events, scheduler.now());
   }
 
   public DistributedLock exclusive(String name, boolean fair, LockOptions options) {
     return named(LockSpec.exclusive(name, fair, maxHoldNanos(options)), exclusiveWaits(options));
   }
 
-  private LockWait.Factory exclusiveWaits(LockOptions options) {
-    return requireNonNullElse(bridges.waitsFor(options, leases), plainWaits);
+  private LockWait.Factory<?> exclusiveWaits(LockOptions options) {
+    LockWait.Factory<?> bridged = bridges.waitsFor(options, plainWaits);
+    return bridged != null ? bridged : plainWaits;
   }
 
   public DistributedLock all(Collection<String> names, LockOptions options) {

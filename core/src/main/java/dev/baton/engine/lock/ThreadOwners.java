@@ -5,8 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Timing;
-import dev.baton.engine.store.LockSpec;
+import dev.baton.internal.Caller;
 import dev.baton.internal.FrameworkHooks;
+import dev.baton.internal.Transaction;
 import dev.baton.internal.Transactions;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -15,8 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The owners that are threads. */
-final class ThreadOwners implements LeaseOwner.Context, FrameworkHooks {
+/** The owners that are threads. As a caller, it is whichever thread asks. */
+final class ThreadOwners implements Caller, FrameworkHooks {
   private final Scheduler scheduler;
   private final AtomicReference<@Nullable Transactions> transactions = new AtomicReference<>();
 
@@ -29,29 +30,47 @@ final class ThreadOwners implements LeaseOwner.Context, FrameworkHooks {
   }
 
   @Override
-  public LeaseOwner caller() {
+  public LeaseOwner owner() {
     LeaseOwner known = owners.get(Thread.currentThread());
     return known != null
         ? known
-        : owners.computeIfAbsent(Thread.currentThread(), thread -> new LeaseOwner(this));
+        : owners.computeIfAbsent(Thread.currentThread(), thread -> new LeaseOwner());
   }
 
   @Override
-  public @Nullable Transactions transactions() {
+  public boolean isWithin(Object callerOrTransaction) {
+    return true; // Whatever is on a thread's record is further down its stack.
+  }
+
+  @Override
+  public @Nullable Transaction transaction() {
+    Transactions shown = transactions();
+    return shown == null ? null : shown.current();
+  }
+
+  /** Null if no framework has shown any. */
+  @Nullable Transactions transactions() {
     return transactions.get();
   }
 
-  /** Whether a lease taken in this way has to be on record. */
-  boolean records(AcquireMode mode) {
-    return mode.scoped() || transactions() != null;
+  /** Null if the thread has no lock on record. */
+  @Nullable Holdings holdings() {
+    LeaseOwner known = owners.get(Thread.currentThread());
+    return known == null || known.isEmpty() ? null : lock -> known.weightOf(lock, this);
   }
 
-  /** Throws if the caller's transaction must not take a new lock. */
-  void beforeLock(LockSpec spec) {
-    Transactions shown = transactions();
-    if (shown != null && shown.current() != null) {
-      shown.beforeLock(spec.toString());
+  @Override
+  public Object newOwner() {
+    return new LeaseOwner();
+  }
+
+  @Override
+  public boolean transactionBegan() {
+    if (holdings() == null) {
+      return false;
     }
+    owner().keepScopesForTransaction(this);
+    return true;
   }
 
   @Override
@@ -70,7 +89,7 @@ final class ThreadOwners implements LeaseOwner.Context, FrameworkHooks {
   @Override
   public void awaitScopes(Duration timeout) throws InterruptedException {
     long deadlineNanos = scheduler.now() + NANOSECONDS.convert(timeout);
-    LeaseOwner mine = caller();
+    LeaseOwner mine = owner();
     while (owners.values().stream().anyMatch(owner -> owner != mine && owner.hasAnyScope())
         && scheduler.now() - deadlineNanos < 0) {
       Thread.sleep(10);

@@ -84,6 +84,15 @@ public record LockSpec(
     return new LockSpec(Kind.WORKER, name, key, 1, 1, 0, false);
   }
 
+  /** As text, what tells the lock from all others. Snowflake workers of one name share it. */
+  public String id() {
+    return kind.letter + name;
+  }
+
+  public static String nameOf(String id) {
+    return id.substring(1);
+  }
+
   @Override
   public String toString() {
     return kind.noun + " " + Messages.quoted(name);

@@ -13,4 +13,10 @@ public interface LockStore {
 
   /** Gives a lock that is in use the spec's capacity. It blocks. */
   void resize(LockSpec spec);
+
+  /**
+   * Replaces this client's report of its waits, and returns those of all clients, one after
+   * another. A report lasts about a second. It blocks.
+   */
+  byte[] exchangeWaits(byte[] report);
 }

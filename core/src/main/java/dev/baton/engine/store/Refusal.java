@@ -18,4 +18,7 @@ public sealed interface Refusal {
 
   /** The caller stopped waiting. */
   record Withdrawn() implements Refusal {}
+
+  /** The wait could never end. */
+  record Deadlock(String cycle) implements Refusal {}
 }

@@ -89,6 +89,16 @@ public final class LockTable implements LockStore {
     shard(spec.name()).run(new TableCommand('Z', spec.key(), capacity), "could not resize " + spec);
   }
 
+  @Override
+  public byte[] exchangeWaits(byte[] report) {
+    startup.await();
+    TableCommand command = new TableCommand('W', "graph".getBytes(UTF_8), report);
+    ByteBuffer answer = shards.get(0).run(command, "could not look for deadlocks");
+    byte[] reports = new byte[answer.remaining()];
+    answer.get(reports);
+    return reports;
+  }
+
   /** That of the shard which is worst off. */
   public Status status() {
     for (TableShard shard : shards) {

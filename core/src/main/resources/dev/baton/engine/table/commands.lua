@@ -69,6 +69,23 @@ local function runCommand(kind, name, details)
     return sub(shares, 25, 32) .. get('n' .. sub(shares, 1, 8))
   end
 
+  -- 'W' (a report of waits, or nothing) replaces the session's. Answers those of the last second.
+  local function exchangeWaits()
+    local stored, at, kept, reports = get(name) or '', 1, {}, {}
+    while at <= #stored do
+      local session, time, report, after = unpacked('>c8dI4c0', stored, at)
+      if session ~= me and now - time < 1e6 then
+        kept[#kept + 1], reports[#kept + 1] = sub(stored, at, after - 1), report
+      end
+      at = after
+    end
+    if details ~= '' and #stored < 512 * 1024 then
+      kept[#kept + 1], reports[#kept + 1] = pack('>c8dI4c0', me, now, #details, details), details
+    end
+    put(name, #kept > 0 and table.concat(kept))
+    return table.concat(reports)
+  end
+
   if kind == 'R' or kind == 'M' then -- A restore command answers whether it came in time.
     local _ = kind == 'R' and count() or claimRun()
     return recoveryStart > 0 and '\1' or '\0'
@@ -83,6 +100,8 @@ local function runCommand(kind, name, details)
     return count()
   elseif kind == 'O' then
     return claimRun()
+  elseif kind == 'W' then
+    return exchangeWaits()
   elseif kind == 'Z' or kind == 'H' then
     return resizeOrDescribe()
   end

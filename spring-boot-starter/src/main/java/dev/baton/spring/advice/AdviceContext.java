@@ -1,26 +1,31 @@
 package dev.baton.spring.advice;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.Baton;
 import dev.baton.limit.LimitOptions;
+import dev.baton.spring.data.ThreadTransactions;
+import dev.baton.spring.jobs.ScheduledJobs;
 import java.time.Duration;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
 /**
  * What the annotations take from the application.
  *
  * @param baton is not asked before the first call, so that checking a bean starts nothing
- * @param placeholders resolves <code>${...}</code>
- * @param values also evaluates <code>#{...}</code>, as Spring does in a schedule
  */
 public record AdviceContext(
     Supplier<Baton> baton,
-    UnaryOperator<String> placeholders,
-    UnaryOperator<String> values,
+    ConfigurableBeanFactory beans,
+    ThreadTransactions transactions,
+    ScheduledJobs jobs,
     Duration defaultWait,
     LimitOptions limits,
+    boolean allowSnapshots,
     Unfinished unfinished) {
+  /** Resolves <code>${...}</code>. */
   String resolve(String text) {
-    return placeholders.apply(text);
+    return requireNonNull(beans.resolveEmbeddedValue(text));
   }
 }

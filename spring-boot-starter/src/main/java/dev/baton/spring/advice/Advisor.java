@@ -3,7 +3,6 @@ package dev.baton.spring.advice;
 import dev.baton.spring.RateLimited;
 import dev.baton.spring.RunOnce;
 import dev.baton.spring.WithLock;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayList;
@@ -22,26 +21,35 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.Ordered;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.util.ClassUtils;
 
 /** Applies Baton's annotations to a method: its limit first, then its schedule, then its lock. */
 public final class Advisor extends StaticMethodMatcherPointcut implements PointcutAdvisor, Ordered {
-  static final List<Class<? extends Annotation>> ANNOTATIONS =
-      List.of(RateLimited.class, RunOnce.class, WithLock.class);
-
   /** Inside method security, and outside transactions. */
   private static final int ORDER = 1000;
 
-  /** What one annotation does around the rest of a call. */
-  interface Step {
-    @Nullable Object around(@Nullable Object[] arguments, Rest rest) throws Exception;
-  }
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Remaining(
+      List<Step> steps, int next, ProxyMethodInvocation invocation, @Nullable Object[] arguments)
+      implements Step.Call {
+    @Override
+    public @Nullable Object target() {
+      return invocation.getThis();
+    }
 
-  /** The further steps, and then the method. It can run again, as a publisher does. */
-  interface Rest {
-    @Nullable Object run() throws Exception;
+    @Override
+    public @Nullable Object proceed(@Nullable Object[] passed) throws Exception {
+      if (next < steps.size()) {
+        return steps.get(next).around(new Remaining(steps, next + 1, invocation, passed));
+      }
+      try {
+        return invocation.invocableClone(passed.clone()).proceed();
+      } catch (Exception | Error e) {
+        throw e;
+      } catch (Throwable neither) {
+        throw new UndeclaredThrowableException(neither);
+      }
+    }
   }
 
   private final Supplier<AdviceContext> context;
@@ -51,32 +59,24 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
     this.context = context;
   }
 
-  static boolean isAnnotated(Method method) {
-    return ANNOTATIONS.stream().anyMatch(type -> AnnotatedElementUtils.hasAnnotation(method, type));
-  }
-
   @Override
   public boolean matches(Method method, Class<?> targetClass) {
-    return AnnotationUtils.isCandidateClass(targetClass, ANNOTATIONS)
-        && isAnnotated(AopUtils.getMostSpecificMethod(method, targetClass));
+    return AnnotationUtils.isCandidateClass(targetClass, GuardedMethod.ANNOTATIONS)
+        && GuardedMethod.of(method, targetClass).isGuarded();
   }
 
   /** Throws {@link IllegalArgumentException} if an annotation has a mistake. */
-  List<Step> stepsOf(Method method, Class<?> type) {
+  List<Step> stepsOf(GuardedMethod method) {
     AdviceContext app = context.get();
-    String defaultName = ClassUtils.getQualifiedMethodName(method, type);
     List<Step> steps = new ArrayList<>();
-    RateLimited limited = AnnotatedElementUtils.findMergedAnnotation(method, RateLimited.class);
-    if (limited != null) {
-      steps.add(new Limiting(limited, method, defaultName, app));
+    if (method.find(RateLimited.class).isPresent()) {
+      steps.add(new Limiting(method, app));
     }
-    RunOnce once = AnnotatedElementUtils.findMergedAnnotation(method, RunOnce.class);
-    if (once != null) {
-      steps.add(new RunningOnce(once, method, defaultName, app));
+    if (method.find(RunOnce.class).isPresent()) {
+      steps.add(new RunningOnce(method, app));
     }
-    WithLock locked = AnnotatedElementUtils.findMergedAnnotation(method, WithLock.class);
-    if (locked != null) {
-      steps.add(new Locking(locked, method, app));
+    if (method.find(WithLock.class).isPresent()) {
+      steps.add(new Locking(method, app));
     }
     return steps;
   }
@@ -84,28 +84,13 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
   private @Nullable Object intercept(MethodInvocation call) throws Exception {
     Object target = call.getThis();
     Class<?> type =
-        target == null
-            ? call.getMethod().getDeclaringClass()
-            : ClassUtils.getUserClass(AopUtils.getTargetClass(target));
+        target == null ? call.getMethod().getDeclaringClass() : AopUtils.getTargetClass(target);
     List<Step> found =
         steps.computeIfAbsent(
             new MethodClassKey(call.getMethod(), type),
-            key -> stepsOf(AopUtils.getMostSpecificMethod(call.getMethod(), type), type));
-    return run(found, 0, (ProxyMethodInvocation) call);
-  }
-
-  private static @Nullable Object run(List<Step> steps, int from, ProxyMethodInvocation call)
-      throws Exception {
-    if (from < steps.size()) {
-      return steps.get(from).around(call.getArguments(), () -> run(steps, from + 1, call));
-    }
-    try {
-      return call.invocableClone().proceed();
-    } catch (Exception | Error e) {
-      throw e;
-    } catch (Throwable neither) {
-      throw new UndeclaredThrowableException(neither);
-    }
+            key -> stepsOf(GuardedMethod.of(call.getMethod(), type)));
+    return new Remaining(found, 0, (ProxyMethodInvocation) call, call.getArguments())
+        .proceed(call.getArguments());
   }
 
   @Override

@@ -5,43 +5,44 @@ import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
 import dev.baton.spring.RateLimited;
 import dev.baton.spring.RateLimitedException;
-import dev.baton.spring.advice.Advisor.Rest;
-import java.lang.reflect.Method;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.function.SingletonSupplier;
 
 /** {@link RateLimited} on one method. */
-final class Limiting implements Advisor.Step {
+final class Limiting implements Step {
   private final String name;
   private final Template key;
   private final SingletonSupplier<RateLimiter> limiter;
-  private final Class<?> result;
-  private final boolean publishes;
+  private final ResultKind result;
 
-  Limiting(RateLimited annotation, Method method, String defaultName, AdviceContext app) {
+  Limiting(GuardedMethod method, AdviceContext app) {
+    MergedAnnotation<RateLimited> found = method.find(RateLimited.class);
+    RateLimited annotation = found.synthesize();
     Rate[] rates =
         Stream.of(annotation.value()).map(app::resolve).map(Rate::parse).toArray(Rate[]::new);
     if (rates.length < 1 || rates.length > RateLimiter.MOST_RATES) {
       throw new IllegalArgumentException(
           "give it 1 to " + RateLimiter.MOST_RATES + " rates, not " + rates.length);
     }
-    this.name = annotation.name().isEmpty() ? defaultName : app.resolve(annotation.name());
-    this.key = new Template(app.resolve(annotation.key()), method);
+    this.name = annotation.name().isEmpty() ? method.name() : app.resolve(annotation.name());
+    this.key =
+        new Template(
+            app.resolve(annotation.key()), new Parameters(method, found), app.beans(), false);
     this.limiter = SingletonSupplier.of(() -> app.baton().get().limiter(name, app.limits(), rates));
-    this.result = method.getReturnType();
-    this.publishes = Results.isPublisher(result);
+    this.result = ResultKind.of(method.method());
   }
 
   @Override
-  public @Nullable Object around(@Nullable Object[] arguments, Rest rest) throws Exception {
-    String caller = key.fill(arguments);
-    if (publishes) {
+  public @Nullable Object around(Call call) throws Exception {
+    String caller = key.fill(call.arguments()).get(0);
+    if (result.isReactive()) {
       return Publishers.after(
-          result, () -> limiter.obtain().tryAcquireAsync(caller).thenAccept(this::admit), rest);
+          result, () -> limiter.obtain().tryAcquireAsync(caller).thenAccept(this::admit), call);
     }
     admit(limiter.obtain().tryAcquire(caller));
-    return rest.run();
+    return call.proceed(call.arguments());
   }
 
   private void admit(Decision decision) {

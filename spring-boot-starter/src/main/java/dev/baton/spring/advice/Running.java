@@ -1,29 +1,56 @@
 package dev.baton.spring.advice;
 
 import dev.baton.lock.Lease;
+import dev.baton.spring.data.Leases;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a method with its lease within reach. */
 public final class Running {
-  private static final ThreadLocal<@Nullable Lease> LEASE = new ThreadLocal<>();
+  /** {@code check} throws if this lease is lost, or one around it. */
+  record Frame(Lease lease, Runnable check) {}
+
+  static final ThreadLocal<@Nullable Frame> FRAME = new ThreadLocal<>();
 
   private Running() {}
 
   public static Lease lease() {
-    Lease lease = LEASE.get();
-    if (lease == null) {
-      throw new IllegalStateException("this thread is not in a @WithLock or @RunOnce method");
+    Frame frame = FRAME.get();
+    if (frame == null) {
+      throw new IllegalStateException(
+          "this code is not in a @WithLock or @RunOnce method. In an operator of a Mono or a Flux,"
+              + " take Lease.class from the context");
     }
-    return lease;
+    return frame.lease;
   }
 
-  static @Nullable Object under(Lease lease, Advisor.Rest rest) throws Exception {
-    Lease outer = LEASE.get();
-    LEASE.set(lease);
+  /** For a commit on this thread. */
+  public static void ensureHeld() {
+    Frame frame = FRAME.get();
+    if (frame != null) {
+      frame.check.run();
+    }
+  }
+
+  static @Nullable Object under(Lease lease, Callable<@Nullable Object> method) throws Exception {
+    Frame outer = FRAME.get();
+    Runnable check =
+        () -> {
+          Leases.ensureNotLost(lease);
+          if (outer != null) {
+            outer.check.run();
+          }
+        };
+    return under(new Frame(lease, check), method);
+  }
+
+  static @Nullable Object under(Frame frame, Callable<@Nullable Object> method) throws Exception {
+    Frame outer = FRAME.get();
+    FRAME.set(frame);
     try {
-      return rest.run();
+      return method.call();
     } finally {
-      LEASE.set(outer);
+      FRAME.set(outer);
     }
   }
 }

@@ -1,50 +1,41 @@
 package dev.baton.spring.advice;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.spring.RunOnce;
-import dev.baton.spring.advice.Advisor.Rest;
-import java.lang.reflect.Method;
-import java.time.Instant;
-import java.util.Comparator;
+import dev.baton.spring.jobs.Job;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.scheduling.annotation.Scheduled;
-import org.springframework.scheduling.annotation.Schedules;
 
-/** {@link RunOnce} on one method. */
-final class RunningOnce implements Advisor.Step {
+/**
+ * {@link RunOnce} on one method. A run that the schedule has started already has the job's lock,
+ * and any other call waits for it.
+ */
+final class RunningOnce implements Step {
+  private static final Duration FOR_EVER = Duration.ofDays(36_500);
+
   private final AdviceContext app;
-  private final String job;
-  private final List<Schedule> schedules;
+  private final GuardedMethod guarded;
+  private final LockedMethod method;
 
-  RunningOnce(RunOnce annotation, Method method, String defaultName, AdviceContext app) {
-    this.app = app;
-    this.job = annotation.value().isEmpty() ? defaultName : app.resolve(annotation.value());
-    this.schedules =
-        AnnotatedElementUtils.getMergedRepeatableAnnotations(
-                method, Scheduled.class, Schedules.class)
-            .stream()
-            .map(scheduled -> Schedule.of(scheduled, app.values()))
-            .toList();
-    if (schedules.isEmpty() || method.getReturnType() != void.class) {
-      throw new IllegalArgumentException("put @RunOnce beside @Scheduled, on a void method");
+  RunningOnce(GuardedMethod guarded, AdviceContext app) {
+    if (!MergedAnnotations.from(guarded.method(), SearchStrategy.TYPE_HIERARCHY)
+        .isPresent(Scheduled.class)) {
+      throw new IllegalArgumentException("put @RunOnce beside @Scheduled");
     }
+    app.jobs().ensureScheduledByBaton();
+    this.app = app;
+    this.guarded = guarded;
+    this.method = new LockedMethod(guarded, app, FOR_EVER, "job", true);
   }
 
   @Override
-  public @Nullable Object around(@Nullable Object[] arguments, Rest rest) throws Exception {
-    Instant now = Instant.now();
-    Instant firing =
-        schedules.stream()
-            .map(schedule -> schedule.firingAt(now))
-            .max(Comparator.naturalOrder())
-            .orElseThrow();
-    app.unfinished().begin();
-    try {
-      app.baton().get().runOnce(job, firing, lease -> Running.under(lease, rest));
-    } finally {
-      app.unfinished().end();
-    }
-    return null;
+  public @Nullable Object around(Call call) throws Exception {
+    Job job = app.jobs().of(requireNonNull(call.target()), guarded.method());
+    return method.run(call, job.lock(), List.of(job.name()), job::takeRun);
   }
 }

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.ClassReader;
@@ -36,6 +37,7 @@ final class SelfCalls extends ClassVisitor {
   private final Method target;
   private final Set<String> ownTypes = new HashSet<>();
   private final Set<String> descriptors = new HashSet<>();
+  private final Set<String> lambdasOnThis = new HashSet<>();
   private boolean readingOwnType;
   private final List<String> callers = new ArrayList<>();
 
@@ -86,12 +88,20 @@ final class SelfCalls extends ClassVisitor {
     return (access & Opcodes.ACC_BRIDGE) != 0 ? null : new Body(access, name, descriptor);
   }
 
+  private boolean isDefaultsOfTarget(String method, String descriptor) {
+    String parameters = Type.getMethodDescriptor(target).replaceAll("^\\(|\\).*", "");
+    return method.equals(target.getName() + "$default")
+        && descriptor.matches(
+            "\\(L[^;]*;" + Pattern.quote(parameters) + "I+Ljava/lang/Object;\\).*");
+  }
+
   private boolean isOwn(Type type) {
     return type.getSort() == Type.OBJECT && ownTypes.contains(type.getInternalName());
   }
 
   private final class Body extends MethodVisitor {
     private final String name;
+    private final boolean firstIsThis;
 
     /** For each reference of the bean's type on the stack, or in a slot: whether it is this. */
     private final Deque<Boolean> stack = new ArrayDeque<>();
@@ -103,14 +113,22 @@ final class SelfCalls extends ClassVisitor {
 
     Body(int access, String name, String descriptor) {
       super(SpringAsmInfo.ASM_VERSION);
-      this.name = name.replaceAll("lambda\\$(.*)\\$\\d+", "a lambda in $1") + "()";
+      this.name =
+          name.replace("$suspendImpl", "")
+                  .replaceAll("lambda\\$(.*)\\$\\d+|(.*)\\$lambda\\$.*", "a lambda in $1$2")
+              + "()";
       int slot = (access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
       if (slot == 1 && readingOwnType) {
         slots.put(0, true);
       }
+      // Kotlin moves a suspend function's body, and a lambda's, to a static method.
+      firstIsThis =
+          slot == 0
+              && readingOwnType
+              && (name.endsWith("$suspendImpl") || lambdasOnThis.contains(name));
       for (Type parameter : Type.getArgumentTypes(descriptor)) {
         if (isOwn(parameter)) {
-          slots.put(slot, name.equals("<init>") && !readingOwnType);
+          slots.put(slot, (name.equals("<init>") && !readingOwnType) || (firstIsThis && slot == 0));
         }
         slot += parameter.getSize();
       }
@@ -137,7 +155,9 @@ final class SelfCalls extends ClassVisitor {
 
     @Override
     public void visitVarInsn(int opcode, int slot) {
-      if (opcode == Opcodes.ASTORE) {
+      if (opcode == Opcodes.ASTORE && firstIsThis && slot == 0) {
+        pop(); // A coroutine restores it as it resumes.
+      } else if (opcode == Opcodes.ASTORE) {
         slots.remove(slot);
         if (fresh) {
           slots.put(slot, pop());
@@ -169,9 +189,16 @@ final class SelfCalls extends ClassVisitor {
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String method, String descriptor, boolean onInterface) {
-      Stream.of(Type.getArgumentTypes(descriptor))
-          .filter(SelfCalls.this::isOwn)
-          .forEach(argument -> pop());
+      boolean firstArgumentIsThis = false;
+      for (Type argument : Type.getArgumentTypes(descriptor)) {
+        firstArgumentIsThis = isOwn(argument) ? pop() : firstArgumentIsThis;
+      }
+      // Kotlin fills in default arguments in a static method, which then calls the real one.
+      if (firstArgumentIsThis
+          && isDefaultsOfTarget(method, descriptor)
+          && !name.equals(target.getName() + "()")) {
+        callers.add(name);
+      }
       if (opcode != Opcodes.INVOKESTATIC && ownTypes.contains(owner)) {
         boolean overrideCallsSuper = opcode == Opcodes.INVOKESPECIAL && name.equals(method + "()");
         note(pop() && !overrideCallsSuper, method, descriptor);
@@ -189,6 +216,9 @@ final class SelfCalls extends ClassVisitor {
       for (Object constant : constants) {
         if (constant instanceof Handle reference) {
           note(boundToThis, reference.getName(), reference.getDesc());
+          if (boundToThis) {
+            lambdasOnThis.add(reference.getName());
+          }
         }
       }
       fresh = false;

@@ -1,6 +1,5 @@
 package dev.baton.spring.boot;
 
-import static java.util.Objects.requireNonNull;
 import static org.springframework.beans.factory.config.BeanDefinition.ROLE_INFRASTRUCTURE;
 
 import dev.baton.Baton;
@@ -9,14 +8,20 @@ import dev.baton.redis.Connector;
 import dev.baton.spring.advice.AdviceContext;
 import dev.baton.spring.advice.Advisor;
 import dev.baton.spring.advice.Checks;
+import dev.baton.spring.advice.Running;
 import dev.baton.spring.advice.Unfinished;
+import dev.baton.spring.data.CommitGuard;
+import dev.baton.spring.data.ThreadTransactions;
+import dev.baton.spring.jobs.RunOnceProcessor;
+import dev.baton.spring.jobs.ScheduledJobs;
+import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
-import org.springframework.beans.factory.config.EmbeddedValueResolver;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -67,25 +72,51 @@ public final class BatonAutoConfiguration {
   }
 
   @Bean
+  ThreadTransactions batonTransactions(BatonProperties settings, ListableBeanFactory beans) {
+    return new ThreadTransactions(settings.allowLocksInSnapshots(), beans);
+  }
+
+  @Bean
   AdviceContext batonAdviceContext(
-      ObjectProvider<Baton> baton, BatonProperties settings, ConfigurableBeanFactory beans) {
+      ObjectProvider<Baton> baton,
+      BatonProperties settings,
+      ConfigurableBeanFactory beans,
+      ThreadTransactions transactions,
+      ScheduledJobs jobs) {
     return new AdviceContext(
         SingletonSupplier.of(baton::getObject)::obtain,
-        text -> requireNonNull(beans.resolveEmbeddedValue(text)),
-        text -> requireNonNull(new EmbeddedValueResolver(beans).resolveStringValue(text)),
+        beans,
+        transactions,
+        jobs,
         settings.waitFor(),
         settings.limitOptions(),
+        settings.allowLocksInSnapshots(),
         new Unfinished());
+  }
+
+  @Bean
+  static ScheduledJobs batonJobs(
+      ConfigurableListableBeanFactory beans, ObjectProvider<AdviceContext> context) {
+    Supplier<AdviceContext> found = SingletonSupplier.of(context::getObject)::obtain;
+    return new ScheduledJobs(beans, () -> found.get().baton().get());
   }
 
   @Bean
   @Lazy(false)
   DisposableBean batonShutdown(
-      Baton baton, CommitGuard guard, AdviceContext context, BatonProperties settings) {
+      Baton baton,
+      CommitGuard guard,
+      AdviceContext context,
+      BatonProperties settings,
+      ObjectProvider<RunOnceProcessor> scheduling) {
+    RunOnceProcessor jobs = scheduling.getIfAvailable();
     var unused = context.baton().get(); // No bean can be looked up once shutdown has begun.
     return () -> {
       long startNanos = System.nanoTime();
       context.unfinished().await(settings.shutdownTimeout());
+      if (jobs != null) {
+        jobs.awaitRuns(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
+      }
       guard.awaitScopes(settings.shutdownTimeout().minusNanos(System.nanoTime() - startNanos));
     };
   }
@@ -102,8 +133,8 @@ public final class BatonAutoConfiguration {
   }
 
   @Bean
-  static CommitGuard batonCommitGuard(ObjectProvider<BatonProperties> settings) {
-    return new CommitGuard(settings);
+  static CommitGuard batonCommitGuard(ObjectProvider<ThreadTransactions> transactions) {
+    return new CommitGuard(transactions, Running::ensureHeld);
   }
 
   /** Even with spring.aop.auto off, a lock annotation must not be ignored. */
@@ -111,6 +142,11 @@ public final class BatonAutoConfiguration {
   static BeanFactoryPostProcessor batonProxies() {
     return beans ->
         AopConfigUtils.registerAutoProxyCreatorIfNecessary((BeanDefinitionRegistry) beans);
+  }
+
+  @Bean
+  static BeanFactoryPostProcessor batonScheduling() {
+    return beans -> ScheduledJobs.takeOverScheduling((BeanDefinitionRegistry) beans);
   }
 
   @Configuration(proxyBeanMethods = false)

@@ -3,6 +3,7 @@ package dev.baton.spring.boot;
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
 import dev.baton.RedisUnavailableException;
+import dev.baton.spring.InvalidNameException;
 import dev.baton.spring.RateLimitedException;
 import java.lang.System.Logger.Level;
 import org.springframework.core.annotation.Order;
@@ -31,6 +32,13 @@ final class WebErrors {
         .body(
             ProblemDetail.forStatusAndDetail(
                 status, "Too many requests. Try again in " + seconds + " s."));
+  }
+
+  @ExceptionHandler
+  ProblemDetail invalid(InvalidNameException failure) {
+    LOG.log(Level.INFO, String.valueOf(failure.getMessage()));
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.BAD_REQUEST, "A value in the request is missing or too long.");
   }
 
   @ExceptionHandler

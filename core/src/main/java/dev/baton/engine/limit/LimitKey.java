@@ -1,10 +1,10 @@
 package dev.baton.engine.limit;
 
 /** One key of one limiter. {@code limiter} spells out its name and rates. */
-record Caller(String limiter, String key) {
+record LimitKey(String limiter, String key) {
   @Override
   public boolean equals(Object other) {
-    return other instanceof Caller that && key.equals(that.key) && limiter.equals(that.limiter);
+    return other instanceof LimitKey that && key.equals(that.key) && limiter.equals(that.limiter);
   }
 
   @Override

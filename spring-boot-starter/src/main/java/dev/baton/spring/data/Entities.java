@@ -1,0 +1,66 @@
+package dev.baton.spring.data;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Tuple;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.hibernate.Hibernate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.PropertyAccessor;
+import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+
+/** Finds the entities in an argument or a result. */
+final class Entities {
+  private static final ClassValue<Boolean> IS_ENTITY =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return AnnotatedElementUtils.hasAnnotation(type, Entity.class);
+        }
+      };
+
+  private Entities() {}
+
+  /** Looks into arrays, collections, maps, pages, optionals and records. It loads nothing. */
+  static void forEachIn(@Nullable Object value, Consumer<Object> action) {
+    if (value == null
+        || value instanceof String
+        || value instanceof Number
+        || !Hibernate.isInitialized(value)) {
+      return;
+    } else if (IS_ENTITY.get(value.getClass())) {
+      action.accept(Hibernate.unproxy(value));
+    } else {
+      partsOf(value).forEach(part -> forEachIn(part, action));
+    }
+  }
+
+  private static Iterable<?> partsOf(Object value) {
+    if (value instanceof Object[] array) {
+      return Arrays.asList(array);
+    } else if (value instanceof Collection<?> collection) {
+      return collection;
+    } else if (value instanceof Map<?, ?> map) {
+      return List.of(map.keySet(), map.values());
+    } else if (value instanceof Iterable<?> page
+        && value.getClass().getName().startsWith("org.springframework.data.domain.")) {
+      return page;
+    } else if (value instanceof Optional<?> optional) {
+      return optional.stream().toList();
+    } else if (value instanceof Tuple tuple) {
+      return Arrays.asList(tuple.toArray());
+    } else if (value instanceof Record && !value.getClass().getModule().isNamed()) {
+      PropertyAccessor fields = PropertyAccessorFactory.forDirectFieldAccess(value);
+      return Stream.of(value.getClass().getRecordComponents())
+          .map(component -> fields.getPropertyValue(component.getName()))
+          .toList();
+    }
+    return List.of();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.baton.spring.data;
+
+import dev.baton.lock.Lease;
+
+/** The check before a commit. */
+public final class Leases {
+  private Leases() {}
+
+  public static void ensureNotLost(Lease lease) {
+    try {
+      lease.ensureHeld();
+    } catch (IllegalStateException closedOnPurpose) {
+      // The method has let go of its lock early.
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.baton.spring.data;
+
+import dev.baton.internal.Transaction;
+import dev.baton.internal.Transactions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Shows Baton what Spring has bound to the thread: a transaction, and JPA's and MyBatis's sessions.
+ */
+public final class ThreadTransactions implements Transactions {
+  private static final boolean HAS_JPA =
+      isPresent(
+          "org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager");
+  private static final boolean HAS_MYBATIS = isPresent("org.mybatis.spring.SqlSessionHolder");
+
+  /**
+   * Whether the thread takes or releases the lock of a method that has a transaction of its own.
+   */
+  private final ThreadLocal<Boolean> apart = ThreadLocal.withInitial(() -> false);
+
+  /** How many new locks the thread has taken. */
+  private final ThreadLocal<long[]> locksTaken = ThreadLocal.withInitial(() -> new long[1]);
+
+  private final boolean allowSnapshots;
+  private final List<ReadCache> caches = new ArrayList<>();
+
+  public ThreadTransactions(boolean allowSnapshots, ListableBeanFactory beans) {
+    this.allowSnapshots = allowSnapshots;
+    if (HAS_JPA) {
+      caches.add(isPresent("org.hibernate.Session") ? new JpaCache(beans) : new OtherJpaCache());
+    }
+    if (HAS_MYBATIS) {
+      caches.add(new MyBatisCache(beans));
+    }
+  }
+
+  private static boolean isPresent(String... classes) {
+    return Stream.of(classes)
+        .allMatch(name -> ClassUtils.isPresent(name, ThreadTransactions.class.getClassLoader()));
+  }
+
+  /** While it is set, a lock has nothing to do with the thread's open transaction. */
+  public void setApart(boolean isApart) {
+    apart.set(isApart);
+  }
+
+  private boolean isApart() {
+    return TransactionSynchronizationManager.isActualTransactionActive() && apart.get();
+  }
+
+  @Override
+  public @Nullable Transaction current() {
+    return isApart() ? null : ThreadTransaction.current(allowSnapshots);
+  }
+
+  @Override
+  public void beforeWait() {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+      caches.forEach(ReadCache::beforeWait);
+    }
+  }
+
+  @Override
+  public void afterLock() {
+    if (!caches.isEmpty()) {
+      locksTaken.get()[0]++;
+      boolean bound = !isApart();
+      caches.forEach(cache -> cache.afterLock(bound));
+    }
+  }
+
+  /** A transaction has begun under a lock. */
+  void afterBegin() {
+    caches.forEach(ReadCache::afterBegin);
+  }
+
+  public long locksTaken() {
+    return caches.isEmpty() ? 0 : locksTaken.get()[0];
+  }
+
+  /** For a method that has just got its lock. {@code isNew} is false if it has re-entered that. */
+  public void refreshArguments(@Nullable Object[] arguments, boolean isNew) {
+    if (!caches.isEmpty()) {
+      boolean bound = !isApart();
+      caches.forEach(cache -> cache.refreshArguments(arguments, isNew, bound));
+    }
+  }
+}

@@ -1,0 +1,390 @@
+package dev.baton.stacks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.Baton;
+import dev.baton.DeadlockException;
+import dev.baton.lock.Lease;
+import jakarta.persistence.EntityManager;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.hibernate.SessionFactory;
+import org.hibernate.stat.Statistics;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ApplicationContext;
+import org.springframework.data.domain.Sort;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Hibernate and MyBatis. */
+@ParameterizedClass
+@MethodSource("dev.baton.stacks.Database#available")
+class JdbcStackTest {
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static Sale sale;
+
+  @Parameter Database database;
+  private final JdbcShop shop = sale.bean(JdbcShop.class);
+  private final Items items = sale.bean(Items.class);
+  private final EntityManager entities = sale.bean(EntityManager.class);
+
+  @BeforeParameterizedClassInvocation
+  static void open(Database database) {
+    sale = Sale.onJdbc(database, JdbcShop.class, JdbcShop.Web.class);
+  }
+
+  @AfterParameterizedClassInvocation
+  static void close() {
+    sale.close();
+  }
+
+  @BeforeEach
+  void restock() {
+    sale.restock();
+    entities.getEntityManagerFactory().getCache().evictAll();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/checked", "/twice", "/passed"})
+  void openInViewSellsExactlyTheStock(String path) throws Exception {
+    sale.assertSellsExactlyTheStock((instance, buyer) -> post(instance, path));
+  }
+
+  @Test
+  void waitersWithAnOpenViewLeaveTheHolderAConnection() throws Exception {
+    sale.visit(
+        120, 120, (instance, buyer) -> post(instance, buyer / 2 % 2 == 0 ? "/checked" : "/plain"));
+    assertThat(sale.orders()).isEqualTo(Sale.ITEMS);
+  }
+
+  private static void post(ApplicationContext instance, String path) throws Exception {
+    URI address =
+        URI.create(
+            instance
+                .getEnvironment()
+                .resolvePlaceholders("http://127.0.0.1:${local.server.port}" + path));
+    HttpRequest request =
+        HttpRequest.newBuilder(address).POST(HttpRequest.BodyPublishers.noBody()).build();
+    assertThat(HTTP.send(request, HttpResponse.BodyHandlers.discarding()).statusCode())
+        .isEqualTo(200);
+  }
+
+  /** With 40 other items loaded, the context is too large to be refreshed at once. */
+  @ParameterizedTest
+  @CsvSource({
+    "find,0",
+    "query,0",
+    "collection,0",
+    "passed,0",
+    "mybatis,0",
+    "find,40",
+    "query,40",
+    "collection,40",
+    "passed,40"
+  })
+  void anOuterTransactionThatHasReadTheItemSellsExactlyTheStock(String way, int others)
+      throws Exception {
+    addItems(others);
+    sale.assertSellsExactlyTheStock(
+        (instance, buyer) ->
+            inTransaction(
+                instance::getBean,
+                () -> {
+                  JdbcShop own = instance.getBean(JdbcShop.class);
+                  Item loaded =
+                      instance.getBean(EntityManager.class).find(Shelf.class, 1L).items().get(0);
+                  instance.getBean(ItemMapper.class).stock(1);
+                  switch (way) {
+                    case "find" -> own.buyByFind(1);
+                    case "query" -> own.buyByQuery();
+                    case "collection" -> own.buyThroughACollection();
+                    case "passed" -> own.buy(loaded);
+                    default -> own.buyByMyBatis(1);
+                  }
+                }));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40})
+  void aPendingChangeIsKeptBesideAnothersChange(int others) {
+    addItems(others);
+    inTransaction(
+        () -> {
+          items.findAll();
+          items.findById(1L).orElseThrow().name = "renamed";
+          sale.sql().update("UPDATE item SET stock = 7 WHERE id = 1");
+          shop.buyByFind(1);
+        });
+    assertThat(sale.sql().queryForObject("SELECT name FROM item WHERE id = 1", String.class))
+        .isEqualTo("renamed");
+    assertThat(sale.stock()).isEqualTo(6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40})
+  void aPendingChangeToWhatAnotherHasChangedFailsAndNamesTheFix(int others) {
+    addItems(others);
+    assertThatThrownBy(
+            () ->
+                inTransaction(
+                    () -> {
+                      items.findAll();
+                      items.findById(1L).orElseThrow().takeOne();
+                      sale.sql().update("UPDATE item SET stock = 7 WHERE id = 1");
+                      shop.buyByFind(1);
+                    }))
+        .hasStackTraceContaining("[stock]. Load it, and change it, after the lock is taken");
+    assertThat(sale.stock()).isEqualTo(7);
+  }
+
+  @Test
+  void anEntityThatLockedCodeReachesByAnOldReferenceIsNeverWrittenOverANewerRow() {
+    addItems(40);
+    assertThatThrownBy(
+            () ->
+                inTransaction(
+                    () -> {
+                      Item old = items.findAll(Sort.by("id")).get(0);
+                      sale.sql().update("UPDATE item SET stock = 7 WHERE id = 1");
+                      shop.under(1, old::takeOne);
+                    }))
+        .hasStackTraceContaining("after the lock is taken");
+    assertThat(sale.stock()).isEqualTo(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40})
+  void newRowsDeletedRowsAndVersionsAreSeen(int others) {
+    addItems(others);
+    inTransaction(
+        () -> {
+          assertThat(entities.find(Shelf.class, 1L).items()).hasSize(2 + others);
+          sale.sql()
+              .batchUpdate(
+                  "DELETE FROM item WHERE id = 2",
+                  "INSERT INTO item VALUES (-1, 1, 5, 'cup')",
+                  "UPDATE shelf SET label = 'low', version = 3");
+          shop.under(
+              1,
+              () -> {
+                assertThat(items.findById(2L)).isEmpty();
+                Shelf shelf = entities.find(Shelf.class, 1L);
+                assertThat(shelf.items().stream().map(item -> item.id))
+                    .startsWith(-1L, 1L)
+                    .doesNotContain(2L);
+                shelf.label += "er";
+                return null;
+              });
+        });
+    assertThat(sale.sql().queryForObject("SELECT label FROM shelf WHERE version = 4", String.class))
+        .isEqualTo("lower");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40})
+  void aLockInsideALoopLosesNoChangeToTheCollection(int others) {
+    addItems(others);
+    sale.sql().update("INSERT INTO item_notes VALUES (1, 'a'), (1, 'b'), (1, 'c')");
+    inTransaction(
+        () -> {
+          items.findAll();
+          for (Iterator<Item.Note> notes = items.findByName("teapot").notes.iterator();
+              notes.hasNext(); ) {
+            Item.Note note = notes.next();
+            shop.buyByFind(1);
+            note.text += "!";
+            if (note.text.equals("b!")) {
+              notes.remove();
+            }
+          }
+        });
+    assertThat(sale.sql().queryForList("SELECT text FROM item_notes", String.class))
+        .containsExactlyInAnyOrder("a!", "c!");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40})
+  void anArgumentWhoseRowIsGoneIsRefused(int others) {
+    addItems(others);
+    assertThatThrownBy(
+            () ->
+                inTransaction(
+                    () -> {
+                      Item item = items.findAll(Sort.by("id")).get(0);
+                      sale.sql().update("DELETE FROM item WHERE id = 1");
+                      shop.buy(item);
+                    }))
+        .hasMessageContaining("was deleted");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kept", "replaced", "detached"})
+  void anOldCollectionIsNeverWrittenOverANewerOne(String way) {
+    addItems(40);
+    sale.sql().update("INSERT INTO item_notes VALUES (1, 'a')");
+    assertThatThrownBy(
+            () ->
+                inTransaction(
+                    () -> {
+                      Item item = items.findAll(Sort.by("id")).get(0);
+                      Item.Note note = item.notes.get(0);
+                      sale.sql().update("UPDATE item_notes SET text = 'b'");
+                      if (way.equals("kept")) {
+                        shop.under(1, () -> note.text += "!");
+                      } else if (way.equals("replaced")) {
+                        item.notes = new ArrayList<>(item.notes);
+                        shop.buy(item);
+                      } else {
+                        entities.clear();
+                        shop.buy(item);
+                      }
+                    }))
+        .hasStackTraceContaining("from before the lock")
+        .hasStackTraceContaining("notes");
+    assertThat(sale.sql().queryForList("SELECT text FROM item_notes", String.class))
+        .containsExactly("b");
+  }
+
+  @Test
+  void theSecondLevelCacheIsPassedBy() {
+    inTransaction(() -> entities.find(Shelf.class, 1L));
+    sale.sql().update("UPDATE shelf SET label = 'low', version = 1");
+    assertThat(entities.find(Shelf.class, 1L).label).as("cached").isEqualTo("top");
+    assertThat(shop.under(1, () -> entities.find(Shelf.class, 1L).label)).isEqualTo("low");
+  }
+
+  @Test
+  void aDetachedEntityIsRefusedOnceItsRowHasChanged() {
+    Item detached = items.findById(1L).orElseThrow();
+    shop.buy(detached);
+    assertThatThrownBy(() -> shop.buy(detached)).hasMessageContainingAll("detached", "Pass its id");
+    assertThat(sale.orders()).isOne();
+  }
+
+  @Test
+  void aThousandLockedCallsInOneTransactionMakeAFewStatementsEach() {
+    addItems(1000);
+    Statistics statistics =
+        entities.getEntityManagerFactory().unwrap(SessionFactory.class).getStatistics();
+    statistics.clear();
+    inTransaction(() -> items.findAll().forEach(item -> shop.buyByFind(item.id)));
+    assertThat(sale.orders()).isEqualTo(1002);
+    assertThat(statistics.getPrepareStatementCount()).isLessThan(4 * 1002);
+  }
+
+  @Test
+  void aNewTransactionCanLockInsideASnapshot() {
+    TransactionTemplate snapshot =
+        new TransactionTemplate(sale.bean(PlatformTransactionManager.class));
+    snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+    snapshot.executeWithoutResult(
+        status -> {
+          assertThat(items.findById(1L)).isPresent();
+          shop.buyApart(1);
+          assertThat(sale.isFree("item:1")).isTrue();
+        });
+    assertThat(sale.stock()).isEqualTo(Sale.ITEMS - 1);
+  }
+
+  @Test
+  void aNewTransactionCannotEnterALockWhoseTransactionIsOpen() {
+    Runnable inside =
+        () ->
+            shop.under(
+                1,
+                () -> {
+                  shop.buyApart(1);
+                  return null;
+                });
+    Runnable afterwards =
+        () ->
+            inTransaction(
+                () -> {
+                  shop.buyByFind(1);
+                  shop.buyApart(1);
+                });
+    assertThat(List.of(inside, afterwards))
+        .allSatisfy(way -> assertThatThrownBy(way::run).hasMessageContaining("committed"));
+    assertThat(sale.orders()).isZero();
+    assertThat(sale.isFree("item:1")).isTrue();
+  }
+
+  @Test
+  void anAsyncLeaseThatIsClosedInATransactionIsKeptToItsEnd() {
+    Lease lease = sale.bean(Baton.class).lock("item:1").acquireAsync(Duration.ofSeconds(10)).join();
+    inTransaction(
+        () -> {
+          lease.close();
+          assertThat(sale.isFree("item:1")).isFalse();
+        });
+    assertThat(sale.isFree("item:1")).isTrue();
+  }
+
+  @Test
+  void cartsThatLockInOppositeOrdersLoseOneOfThem() throws Exception {
+    CyclicBarrier bothHoldOne = new CyclicBarrier(2);
+    List<String> refusals = new CopyOnWriteArrayList<>();
+    sale.visit(
+        2,
+        2,
+        (instance, buyer) -> {
+          try {
+            inTransaction(
+                instance::getBean,
+                () -> {
+                  instance.getBean(JdbcShop.class).buyByFind(1L + buyer);
+                  assertThatCode(bothHoldOne::await).doesNotThrowAnyException();
+                  instance.getBean(JdbcShop.class).buyByFind(2L - buyer);
+                });
+          } catch (DeadlockException e) {
+            refusals.add(e.getMessage());
+          }
+        });
+    assertThat(refusals).singleElement().asString().contains("item:1", "item:2", "lockAll");
+    assertThat(sale.orders()).isEqualTo(2);
+  }
+
+  private static void addItems(int count) {
+    sale.sql()
+        .batchUpdate(
+            "INSERT INTO item VALUES (?, 1, 1, 'spoon')",
+            IntStream.range(10, 10 + count).mapToObj(id -> new Object[] {id}).toList());
+  }
+
+  private static void inTransaction(Runnable work) {
+    inTransaction(sale::bean, work);
+  }
+
+  /** At READ COMMITTED, which MariaDB has to be asked for. */
+  private static void inTransaction(
+      Function<Class<PlatformTransactionManager>, PlatformTransactionManager> beans,
+      Runnable work) {
+    TransactionTemplate template =
+        new TransactionTemplate(beans.apply(PlatformTransactionManager.class));
+    template.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
+    template.executeWithoutResult(status -> work.run());
+  }
+}
