@@ -50,7 +50,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-jdbc</artifactId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>
     <!-- The demo starts its own database and Redis. An application has the kit in test scope. -->
     <dependency>

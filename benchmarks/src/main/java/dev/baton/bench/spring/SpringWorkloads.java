@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -71,12 +72,43 @@ public final class SpringWorkloads {
                     "spring-pubsub",
                     Role.PEER,
                     sale(app -> registry(app, RedisLockType.PUB_SUB_LOCK)))),
-            List.of(Target.timesBestPeer(4))));
+            List.of(Target.timesBestPeer(4))),
+        new Contest(
+            "spring-jpa",
+            "spread with a JPA transaction inside, on H2 in memory",
+            List.of(
+                new Runner(
+                    "annotation",
+                    Role.BATON,
+                    spread(app -> app.getBean(JpaShop.class)::locked, JpaShop.Setup.class)),
+                new Runner(
+                    "loaded-before",
+                    Role.REFERENCE,
+                    spread(app -> loadedBefore(app.getBean(JpaShop.class)), JpaShop.Setup.class)),
+                new Runner(
+                    "plain",
+                    Role.PEER,
+                    spread(SpringWorkloads::plainAroundJpa, JpaShop.Setup.class)),
+                new Runner(
+                    "no-lock",
+                    Role.REFERENCE,
+                    spread(app -> app.getBean(JpaShop.class)::unlocked, JpaShop.Setup.class))),
+            ninetyPercent));
   }
 
   private static Call plainLock(ApplicationContext app) {
     Baton baton = app.getBean(Baton.class);
     return (name, inside) -> baton.lock("order:" + name).run(WAIT, lease -> inside.run());
+  }
+
+  private static Call plainAroundJpa(ApplicationContext app) {
+    Call lock = plainLock(app);
+    JpaShop shop = app.getBean(JpaShop.class);
+    return (name, inside) -> lock.run(name, () -> shop.unlocked(name, inside));
+  }
+
+  private static Call loadedBefore(JpaShop shop) {
+    return (name, inside) -> shop.unlocked(name, () -> shop.locked(name, inside));
   }
 
   private static Call plainLimit(ApplicationContext app) {
@@ -102,9 +134,9 @@ public final class SpringWorkloads {
     };
   }
 
-  private static Runner.Setup spread(Function<ApplicationContext, Call> style) {
+  private static Runner.Setup spread(Function<ApplicationContext, Call> style, Class<?>... beans) {
     return (uri, open) -> {
-      Call call = style.apply(start(uri, open));
+      Call call = style.apply(start(uri, open, beans));
       return IntStream.range(0, 64)
           .mapToObj(
               thread ->
@@ -143,12 +175,13 @@ public final class SpringWorkloads {
     };
   }
 
-  private static ApplicationContext start(URI uri, Resources open) {
+  private static ApplicationContext start(URI uri, Resources open, Class<?>... beans) {
     AnnotationConfigApplicationContext app = open.add(new AnnotationConfigApplicationContext());
     app.registerBean(
         LettuceConnectionFactory.class,
         () -> new LettuceConnectionFactory(uri.getHost(), uri.getPort()));
     app.register(BatonAutoConfiguration.class, Annotated.class);
+    Stream.of(beans).forEach(app::register);
     app.refresh();
     return app;
   }

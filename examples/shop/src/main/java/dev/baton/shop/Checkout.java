@@ -1,16 +1,13 @@
 package dev.baton.shop;
 
-import static java.time.ZoneOffset.UTC;
-import static java.time.format.DateTimeFormatter.BASIC_ISO_DATE;
-
 import dev.baton.Baton;
 import dev.baton.id.DailyNumbers;
-import dev.baton.spring.CurrentLease;
 import dev.baton.spring.RateLimited;
 import dev.baton.spring.WithLock;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import org.springframework.http.HttpStatus;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -22,12 +19,15 @@ import org.springframework.web.server.ResponseStatusException;
  */
 @RestController
 class Checkout {
-  private final JdbcClient database;
+  private final Stocks stocks;
+  private final Purchases purchases;
   private final DailyNumbers orderNumbers;
 
-  Checkout(JdbcClient database, Baton baton) {
-    this.database = database;
-    this.orderNumbers = baton.daily("orders", UTC, date -> highestOrderOn(database, date));
+  Checkout(Stocks stocks, Purchases purchases, Baton baton) {
+    this.stocks = stocks;
+    this.purchases = purchases;
+    this.orderNumbers =
+        baton.daily("orders", ZoneOffset.UTC, date -> highestOrderOn(purchases, date));
   }
 
   /** Returns the order's number, such as {@code 20270101-000123}. */
@@ -36,33 +36,21 @@ class Checkout {
   @WithLock("sku:{sku}")
   @Transactional
   public String buy(@RequestParam String sku, @RequestParam long buyer) {
-    int items =
-        database
-            .sql("SELECT items FROM stock WHERE sku = ?")
-            .param(sku)
-            .query(Integer.class)
-            .optional()
+    Stock stock =
+        stocks
+            .findById(sku)
             .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "No such item"));
-    if (items == 0) {
+    if (!stock.takeOne()) {
       throw new ResponseStatusException(HttpStatus.GONE, "Sold out");
     }
-    long token = CurrentLease.get().token();
-    Fence.check(
-        database
-            .sql("UPDATE stock SET items = ?, token = ? WHERE sku = ? AND token <= ?")
-            .params(items - 1, token, sku, token)
-            .update());
-    String number = orderNumbers.next();
-    database.sql("INSERT INTO orders VALUES (?, ?, ?)").params(number, sku, buyer).update();
-    return number;
+    return purchases.save(new Purchase(orderNumbers.next(), sku, buyer)).number;
   }
 
-  private static long highestOrderOn(JdbcClient database, LocalDate date) {
-    return database
-        .sql(
-            "SELECT COALESCE(MAX(CAST(RIGHT(number, 6) AS INT)), 0) FROM orders WHERE number LIKE ?")
-        .param(BASIC_ISO_DATE.format(date) + "-%")
-        .query(Long.class)
-        .single();
+  private static long highestOrderOn(Purchases purchases, LocalDate date) {
+    String day = DateTimeFormatter.BASIC_ISO_DATE.format(date) + "-";
+    return purchases
+        .findFirstByNumberStartingWithOrderByNumberDesc(day)
+        .map(last -> Long.parseLong(last.number.substring(day.length())))
+        .orElse(0L);
   }
 }

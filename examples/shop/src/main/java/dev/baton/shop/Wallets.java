@@ -2,6 +2,7 @@ package dev.baton.shop;
 
 import dev.baton.spring.CurrentLease;
 import dev.baton.spring.WithLock;
+import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.transaction.annotation.Transactional;
@@ -10,7 +11,10 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
-/** Moves money under two locks. Transfers in opposite directions cannot deadlock. */
+/**
+ * Moves money under two locks, so transfers in opposite directions cannot deadlock. It is in plain
+ * SQL, and each write carries its lock's token.
+ */
 @RestController
 class Wallets {
   private final JdbcClient database;
@@ -42,10 +46,13 @@ class Wallets {
       throw new ResponseStatusException(HttpStatus.PAYMENT_REQUIRED, "Not enough money");
     }
     long token = CurrentLease.get().token("wallet:" + wallet);
-    Fence.check(
+    int written =
         database
             .sql("UPDATE wallets SET cents = ?, token = ? WHERE id = ? AND token <= ?")
             .params(balance + cents, token, wallet, token)
-            .update());
+            .update();
+    if (written == 0) {
+      throw new OptimisticLockingFailureException("a later holder of the lock has written the row");
+    }
   }
 }
