@@ -17,11 +17,14 @@ import dev.baton.observe.Inspector;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
 /** What the release of stored format 1 wrote, and its clients beside this one. */
@@ -80,8 +83,9 @@ class FormatOneTest extends SingleServerScenario {
   }
 
   @Test
-  void aRunningOldClientGivesUpBeforeANewOneEntersAndIsToldWhy() throws Exception {
-    Peer old = releasedClient();
+  void aRunningOldClientGivesUpBeforeANewOneEntersAndIsToldWhy(@TempDir Path classes)
+      throws Exception {
+    Peer old = releasedClient(classes);
     long token = old.acquire();
 
     try (Lease next = connect(LEASE).lock(NAME).acquire(LONG)) {
@@ -92,11 +96,28 @@ class FormatOneTest extends SingleServerScenario {
     assertThat(old.ask("acquire")).contains("format version 2");
   }
 
-  private Peer releasedClient() throws InterruptedException {
+  private Peer releasedClient(Path classes) throws InterruptedException {
     String released = System.getenv("BATON_TEST_RELEASED_CLASSES");
     assumeTrue(released != null, "BATON_TEST_RELEASED_CLASSES does not name the release's classes");
     String path = released + File.pathSeparator + System.getProperty("java.class.path");
-    return closeLater(new Peer(adapter(), redis().uri(), List.of("-cp", path)));
+    // The same source, but Baton was a class in that release, so it is compiled again.
+    String source = "src/test/java/" + Peer.class.getName().replace('.', '/') + ".java";
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(
+                    null,
+                    null,
+                    null,
+                    "-proc:none",
+                    "-nowarn",
+                    "-cp",
+                    path,
+                    "-d",
+                    classes.toString(),
+                    source))
+        .isZero();
+    return closeLater(
+        new Peer(adapter(), redis().uri(), List.of("-cp", classes + File.pathSeparator + path)));
   }
 
   private void load() throws IOException {
