@@ -138,6 +138,8 @@ public final class QueueWait implements LockWait {
   private void complete(PoolFuture<? super ManagedLease> result) {
     if (Thread.currentThread().equals(asker) && hold.refusal() instanceof Refusal.Failed) {
       result.completeExceptionally(failure());
+    } else if (result.isDone() && hold.state() == State.REFUSED) {
+      stopTimer(); // It was cancelled. An exception for each such wait could fill the heap.
     } else {
       result.finish(this::outcome, unwanted -> lease.abandon());
     }
