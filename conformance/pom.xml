@@ -13,6 +13,8 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <!-- Load tests that need the machine to themselves. CI runs them. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>

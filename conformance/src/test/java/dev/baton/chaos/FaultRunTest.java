@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs alone, because the promise of progress is a time, and other tests would take the cores. */
 @Isolated
 class FaultRunTest {
+  @Tag("slow")
   @Test
   void aShortRunOnEveryTopologyBreaksNoPromise() throws Exception {
     Map<Topology, Verdict> verdicts =

@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs alone, because thousands of stages would take the cores from tests that keep time. */
+@Tag("slow")
 @Isolated
 class BoundedThreadsTest extends SingleServerScenario {
   /** One pool at its limit, and the few other threads. */

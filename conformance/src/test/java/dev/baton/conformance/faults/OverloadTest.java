@@ -25,10 +25,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs alone, because a flood would take the cores from tests that keep time. */
+@Tag("slow")
 @Isolated
 class OverloadTest {
   private static final List<String> SMALL_HEAP =
