@@ -153,6 +153,7 @@
               </sourceDirs>
               <jvmTarget>17</jvmTarget>
               <javaParameters>true</javaParameters>
+              <useDaemon>false</useDaemon>
               <args>
                 <arg>-Werror</arg>
               </args>

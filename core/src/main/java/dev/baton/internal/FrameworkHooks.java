@@ -17,10 +17,11 @@ public interface FrameworkHooks {
   /** Makes the locks of threads respect these transactions. Only the first call counts. */
   void useTransactions(Transactions transactions);
 
-  /**
-   * The thread's new transaction works under the locks that it is inside. Returns if it has any.
-   */
-  boolean transactionBegan();
+  /** Whether the thread has taken a lease that it has not released. */
+  boolean hasLeases();
+
+  /** The thread's new transaction works under the locks that it is inside. */
+  void transactionBegan();
 
   /** For a commit: throws if a lease is lost that the thread has taken and not released. */
   void ensureLeasesHeld();

@@ -1,7 +1,7 @@
 package dev.baton.spring;
 
 import dev.baton.lock.Lease;
-import dev.baton.spring.advice.Running;
+import dev.baton.spring.advice.LeaseContext;
 
 /** The lease of the innermost {@link WithLock} or {@link RunOnce} method. */
 public final class CurrentLease {
@@ -15,6 +15,6 @@ public final class CurrentLease {
    * @throws IllegalStateException outside such a method
    */
   public static Lease get() {
-    return Running.lease();
+    return LeaseContext.lease();
   }
 }

@@ -6,6 +6,8 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
+import jakarta.persistence.PostLoad;
+import jakarta.persistence.Transient;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,6 +26,13 @@ public class Item {
   @Embeddable
   static class Note {
     String text;
+  }
+
+  @Transient boolean available;
+
+  @PostLoad
+  void derive() {
+    available = stock > 0;
   }
 
   public Long getId() {

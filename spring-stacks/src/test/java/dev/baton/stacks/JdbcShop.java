@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.spring.WithLock;
 import jakarta.persistence.EntityManager;
+import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.data.domain.Page;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -65,6 +68,17 @@ class JdbcShop {
     return work.get();
   }
 
+  @WithLock("voucher:{voucher.id}")
+  @Transactional
+  public int redeem(Voucher voucher) {
+    return --entities.merge(voucher).uses;
+  }
+
+  @WithLock("stock-taking")
+  public List<Integer> stocks(Page<Item> page) {
+    return page.map(item -> item.stock).getContent();
+  }
+
   private void sell(Item item) {
     if (item.takeOne()) {
       sql.update("INSERT INTO orders VALUES (?)", item.id);
@@ -92,6 +106,12 @@ class JdbcShop {
     @PostMapping("/passed")
     public void passed() {
       shop.buy(items.findById(1L).orElseThrow());
+    }
+
+    @PostMapping("/inside")
+    @Transactional(isolation = Isolation.READ_COMMITTED)
+    public void inside() {
+      checked();
     }
 
     @PostMapping("/plain")

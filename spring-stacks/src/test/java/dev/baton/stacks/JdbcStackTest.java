@@ -33,6 +33,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ApplicationContext;
+import org.springframework.data.domain.Page;
+import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -44,6 +46,10 @@ import org.springframework.transaction.support.TransactionTemplate;
 class JdbcStackTest {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  /** More entities than are refreshed at once. */
+  private static final int LARGE = 300;
+
   private static Sale sale;
 
   @Parameter Database database;
@@ -80,6 +86,14 @@ class JdbcStackTest {
     assertThat(sale.orders()).isEqualTo(Sale.ITEMS);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"/plain", "/checked"})
+  void waitersInsideTransactionsLeaveTheHolderAConnection(String path) throws Exception {
+    sale.visit(
+        200, 200, (instance, buyer) -> post(instance, buyer / 2 % 2 == 0 ? "/inside" : path));
+    assertThat(sale.orders()).isEqualTo(Sale.ITEMS);
+  }
+
   private static void post(ApplicationContext instance, String path) throws Exception {
     URI address =
         URI.create(
@@ -92,7 +106,7 @@ class JdbcStackTest {
         .isEqualTo(200);
   }
 
-  /** With 40 other items loaded, the context is too large to be refreshed at once. */
+  /** With 300 other items loaded, the context is too large to be refreshed at once. */
   @ParameterizedTest
   @CsvSource({
     "find,0",
@@ -100,10 +114,10 @@ class JdbcStackTest {
     "collection,0",
     "passed,0",
     "mybatis,0",
-    "find,40",
-    "query,40",
-    "collection,40",
-    "passed,40"
+    "find,300",
+    "query,300",
+    "collection,300",
+    "passed,300"
   })
   void anOuterTransactionThatHasReadTheItemSellsExactlyTheStock(String way, int others)
       throws Exception {
@@ -128,7 +142,7 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 40})
+  @ValueSource(ints = {0, LARGE})
   void aPendingChangeIsKeptBesideAnothersChange(int others) {
     addItems(others);
     inTransaction(
@@ -144,7 +158,7 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 40})
+  @ValueSource(ints = {0, LARGE})
   void aPendingChangeToWhatAnotherHasChangedFailsAndNamesTheFix(int others) {
     addItems(others);
     assertThatThrownBy(
@@ -162,7 +176,7 @@ class JdbcStackTest {
 
   @Test
   void anEntityThatLockedCodeReachesByAnOldReferenceIsNeverWrittenOverANewerRow() {
-    addItems(40);
+    addItems(LARGE);
     assertThatThrownBy(
             () ->
                 inTransaction(
@@ -176,7 +190,7 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 40})
+  @ValueSource(ints = {0, LARGE})
   void newRowsDeletedRowsAndVersionsAreSeen(int others) {
     addItems(others);
     inTransaction(
@@ -204,7 +218,7 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 40})
+  @ValueSource(ints = {0, LARGE})
   void aLockInsideALoopLosesNoChangeToTheCollection(int others) {
     addItems(others);
     sale.sql().update("INSERT INTO item_notes VALUES (1, 'a'), (1, 'b'), (1, 'c')");
@@ -226,7 +240,7 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 40})
+  @ValueSource(ints = {0, LARGE})
   void anArgumentWhoseRowIsGoneIsRefused(int others) {
     addItems(others);
     assertThatThrownBy(
@@ -243,7 +257,7 @@ class JdbcStackTest {
   @ParameterizedTest
   @ValueSource(strings = {"kept", "replaced", "detached"})
   void anOldCollectionIsNeverWrittenOverANewerOne(String way) {
-    addItems(40);
+    addItems(LARGE);
     sale.sql().update("INSERT INTO item_notes VALUES (1, 'a')");
     assertThatThrownBy(
             () ->
@@ -266,6 +280,90 @@ class JdbcStackTest {
         .hasStackTraceContaining("notes");
     assertThat(sale.sql().queryForList("SELECT text FROM item_notes", String.class))
         .containsExactly("b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, LARGE})
+  void aFieldThatPostLoadDerivesIsDerivedAgain(int others) {
+    addItems(others);
+    inTransaction(
+        () -> {
+          assertThat(items.findAll()).allMatch(item -> item.available);
+          sale.sql().update("UPDATE item SET stock = 0");
+          assertThat(shop.under(1, () -> items.findByName("teapot").available)).isFalse();
+        });
+  }
+
+  @Test
+  void aPageOfEntitiesThatWereKeptInVariablesIsUpToDate() {
+    addItems(100);
+    inTransaction(
+        () -> {
+          List<Item> kept = items.findAll();
+          sale.sql().update("UPDATE item SET stock = 7");
+          assertThat(shop.under(1, () -> kept)).allMatch(item -> item.stock == 7);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UPDATE item_notes SET text = 'b'", "DELETE FROM item WHERE id = 2"})
+  void aChangeToWhatIsGoneFromTheDatabaseFailsTheCommit(String others) {
+    sale.sql().update("INSERT INTO item_notes VALUES (1, 'a')");
+    assertThatThrownBy(
+            () ->
+                inTransaction(
+                    () -> {
+                      Item.Note note = items.findByName("teapot").notes.get(0);
+                      Item kettle = items.findByName("kettle");
+                      sale.sql().update(others);
+                      shop.under(1, () -> (note.text += "!") + kettle.takeOne());
+                    }))
+        .hasMessageContaining("replaced or deleted it. Find it again under the lock");
+  }
+
+  @Test
+  void aThreadThatJoinsAnAsyncLeaseReadsFromAfterIt() {
+    inTransaction(
+        () -> {
+          Item item = items.findByName("teapot");
+          sale.sql().update("UPDATE item SET stock = 7");
+          try (Lease lease =
+              sale.bean(Baton.class).lock("item:1").acquireAsync(Duration.ofSeconds(10)).join()) {
+            lease.ensureHeld();
+            assertThat(item.stock).isEqualTo(7);
+          }
+        });
+  }
+
+  @Test
+  void valuesThatTheDatabaseRoundsOrConvertsAreNoConflict() {
+    Voucher voucher = new Voucher();
+    inTransaction(() -> entities.persist(voucher));
+    assertThat(shop.redeem(voucher)).as("detached").isEqualTo(9);
+    inTransaction(
+        () -> {
+          Voucher loaded = entities.find(Voucher.class, 1L);
+          loaded.code = new Voucher.Code("b");
+          sale.sql().update("UPDATE voucher SET uses = 5");
+          assertThat(shop.redeem(loaded)).isEqualTo(4);
+        });
+    assertThat(sale.sql().queryForObject("SELECT code FROM voucher", String.class)).isEqualTo("b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, LARGE})
+  void aPageInAReadOnlyTransactionIsUpToDate(int others) {
+    addItems(others);
+    TransactionTemplate readOnly =
+        new TransactionTemplate(sale.bean(PlatformTransactionManager.class));
+    readOnly.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
+    readOnly.setReadOnly(true);
+    readOnly.executeWithoutResult(
+        status -> {
+          Page<Item> page = items.findAll(Pageable.unpaged());
+          sale.sql().update("UPDATE item SET stock = 7");
+          assertThat(shop.stocks(page)).containsOnly(7);
+        });
   }
 
   @Test

@@ -131,9 +131,9 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
     }
   }
 
-  private CompletableFuture<Lease> startAndAdopt(Acquisition acquisition, long waitNanos) {
+  private PoolFuture<Lease> startAndAdopt(Acquisition acquisition, long waitNanos) {
     PoolFuture<ManagedLease> granted = scheduler.callbackFuture();
-    CompletableFuture<Lease> result = granted.newIncompleteFuture();
+    PoolFuture<Lease> result = granted.newIncompleteFuture();
     start(acquisition.wanted, waitNanos, acquisition.holdings(), granted);
     var unused =
         granted
@@ -199,9 +199,14 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
   @Override
   public final CompletableFuture<Lease> acquireAsync(Duration wait) {
     long waitNanos = Inputs.nanos("wait", wait);
-    if (owners.transactions() != null && !specs().isEmpty()) {
+    Transactions transactions = owners.transactions();
+    if (transactions != null && !specs().isEmpty()) {
+      transactions.beforeWait();
       // It is on nobody's record, but the transaction of whoever closes it keeps it.
-      return startAndAdopt(new Acquisition(specs(), new LeaseOwner(), owners, false), waitNanos);
+      PoolFuture<Lease> lease =
+          startAndAdopt(new Acquisition(specs(), new LeaseOwner(), owners, false), waitNanos);
+      lease.afterJoin(new JoinedLease(lease, toString(), transactions));
+      return lease;
     }
     PoolFuture<Lease> result = scheduler.callbackFuture();
     start(specs(), waitNanos, null, result);

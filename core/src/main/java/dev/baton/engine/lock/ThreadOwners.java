@@ -65,12 +65,13 @@ final class ThreadOwners implements Caller, FrameworkHooks {
   }
 
   @Override
-  public boolean transactionBegan() {
-    if (holdings() == null) {
-      return false;
-    }
+  public boolean hasLeases() {
+    return holdings() != null;
+  }
+
+  @Override
+  public void transactionBegan() {
     owner().keepScopesForTransaction(this);
-    return true;
   }
 
   @Override

@@ -28,6 +28,8 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
   private final CompletableFuture<Runnable> delayed;
 
   private boolean queued;
+
+  private volatile Runnable afterJoin = () -> {};
   private volatile @Nullable CompletableFuture<?> doneOrDelayed;
 
   PoolFuture(ThreadPool pool, @Nullable ThreadPool reserve, CompletableFuture<Runnable> delayed) {
@@ -95,8 +97,10 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
   }
 
   @Override
-  public <U> CompletableFuture<U> newIncompleteFuture() {
-    return new PoolFuture<>(pool, null, delayed);
+  public <U> PoolFuture<U> newIncompleteFuture() {
+    PoolFuture<U> stage = new PoolFuture<>(pool, null, delayed);
+    stage.afterJoin = afterJoin;
+    return stage;
   }
 
   @Override
@@ -105,7 +109,7 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
       doneOrDelayed().join();
       runIfDelayed();
     }
-    return super.join();
+    return joined(super.join());
   }
 
   @Override
@@ -114,7 +118,7 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
       doneOrDelayed().get();
       runIfDelayed();
     }
-    return super.get();
+    return joined(super.get());
   }
 
   @Override
@@ -126,7 +130,17 @@ public final class PoolFuture<T extends @Nullable Object> extends CompletableFut
       doneOrDelayed().get(nanos, NANOSECONDS);
       runIfDelayed();
     }
-    return super.get(nanos - (pool.runner.ticker.now() - startNanos), NANOSECONDS);
+    return joined(super.get(nanos - (pool.runner.ticker.now() - startNanos), NANOSECONDS));
+  }
+
+  /** It runs on each thread that has waited for the value of this future, or of a later stage. */
+  public void afterJoin(Runnable action) {
+    afterJoin = action;
+  }
+
+  private T joined(T value) {
+    afterJoin.run();
+    return value;
   }
 
   /** Made once, so that a caller who polls does not pile up stages. */

@@ -30,8 +30,11 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Remaining(
-      List<Step> steps, int next, ProxyMethodInvocation invocation, @Nullable Object[] arguments)
-      implements Step.Call {
+      List<Interceptor> interceptors,
+      int next,
+      ProxyMethodInvocation invocation,
+      @Nullable Object[] arguments)
+      implements Interceptor.Call {
     @Override
     public @Nullable Object target() {
       return invocation.getThis();
@@ -39,8 +42,10 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
 
     @Override
     public @Nullable Object proceed(@Nullable Object[] passed) throws Exception {
-      if (next < steps.size()) {
-        return steps.get(next).around(new Remaining(steps, next + 1, invocation, passed));
+      if (next < interceptors.size()) {
+        return interceptors
+            .get(next)
+            .around(new Remaining(interceptors, next + 1, invocation, passed));
       }
       try {
         return invocation.invocableClone(passed.clone()).proceed();
@@ -53,7 +58,7 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
   }
 
   private final Supplier<AdviceContext> context;
-  private final Map<MethodClassKey, List<Step>> steps = new ConcurrentHashMap<>();
+  private final Map<MethodClassKey, List<Interceptor>> interceptors = new ConcurrentHashMap<>();
 
   public Advisor(Supplier<AdviceContext> context) {
     this.context = context;
@@ -66,29 +71,29 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
   }
 
   /** Throws {@link IllegalArgumentException} if an annotation has a mistake. */
-  List<Step> stepsOf(GuardedMethod method) {
+  List<Interceptor> interceptorsOf(GuardedMethod method) {
     AdviceContext app = context.get();
-    List<Step> steps = new ArrayList<>();
+    List<Interceptor> interceptors = new ArrayList<>();
     if (method.find(RateLimited.class).isPresent()) {
-      steps.add(new Limiting(method, app));
+      interceptors.add(new Limiting(method, app));
     }
     if (method.find(RunOnce.class).isPresent()) {
-      steps.add(new RunningOnce(method, app));
+      interceptors.add(new RunningOnce(method, app));
     }
     if (method.find(WithLock.class).isPresent()) {
-      steps.add(new Locking(method, app));
+      interceptors.add(new Locking(method, app));
     }
-    return steps;
+    return interceptors;
   }
 
   private @Nullable Object intercept(MethodInvocation call) throws Exception {
     Object target = call.getThis();
     Class<?> type =
         target == null ? call.getMethod().getDeclaringClass() : AopUtils.getTargetClass(target);
-    List<Step> found =
-        steps.computeIfAbsent(
+    List<Interceptor> found =
+        interceptors.computeIfAbsent(
             new MethodClassKey(call.getMethod(), type),
-            key -> stepsOf(GuardedMethod.of(call.getMethod(), type)));
+            key -> interceptorsOf(GuardedMethod.of(call.getMethod(), type)));
     return new Remaining(found, 0, (ProxyMethodInvocation) call, call.getArguments())
         .proceed(call.getArguments());
   }

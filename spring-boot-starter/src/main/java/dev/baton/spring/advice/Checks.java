@@ -60,7 +60,7 @@ public final class Checks implements BeanPostProcessor {
             "a proxy cannot reach a " + Modifier.toString(unreachable) + " method; remove that");
       }
       boolean hasOneLock =
-          advisor.get().stepsOf(guarded).stream()
+          advisor.get().interceptorsOf(guarded).stream()
               .allMatch(step -> !(step instanceof Locking locking) || locking.isConstant());
       for (String caller : SelfCalls.callersOf(guarded.method(), guarded.type())) {
         if (!(hasOneLock

@@ -17,7 +17,8 @@ final class Coroutines {
   private Coroutines() {}
 
   /** Spring runs a suspend function in the context of its last argument. */
-  static @Nullable Object[] withFrame(@Nullable Object[] arguments, Running.@Nullable Frame frame) {
+  static @Nullable Object[] withFrame(
+      @Nullable Object[] arguments, LeaseContext.@Nullable Frame frame) {
     @SuppressWarnings("unchecked")
     Continuation<Object> caller =
         (Continuation<Object>) requireNonNull(arguments[arguments.length - 1]);
@@ -39,13 +40,13 @@ final class Coroutines {
   }
 
   /** Sets the frame on whichever thread the coroutine resumes. */
-  private static CoroutineContext contextOf(Running.@Nullable Frame frame) {
+  private static CoroutineContext contextOf(LeaseContext.@Nullable Frame frame) {
     return frame == null
         ? EmptyCoroutineContext.INSTANCE
-        : ThreadContextElementKt.asContextElement(Running.FRAME, frame);
+        : ThreadContextElementKt.asContextElement(LeaseContext.FRAME, frame);
   }
 
-  static Publisher<?> toFlux(Object flow, Running.@Nullable Frame frame) {
+  static Publisher<?> toFlux(Object flow, LeaseContext.@Nullable Frame frame) {
     return ReactorFlowKt.asFlux((Flow<?>) flow, contextOf(frame));
   }
 

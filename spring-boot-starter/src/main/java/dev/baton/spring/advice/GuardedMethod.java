@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -56,10 +57,17 @@ public record GuardedMethod(Method method, Class<?> type) {
         && ANNOTATIONS.stream().noneMatch(each -> find(each).getSource() instanceof Method);
   }
 
+  private @Nullable TransactionAttribute transaction() {
+    return new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method, type);
+  }
+
+  boolean isTransactional() {
+    return transaction() != null;
+  }
+
   /** Whether it does not join its caller's transaction. */
   boolean runsApart() {
-    TransactionAttribute attribute =
-        new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method, type);
+    TransactionAttribute attribute = transaction();
     return attribute != null
         && (attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW
             || attribute.getPropagationBehavior()

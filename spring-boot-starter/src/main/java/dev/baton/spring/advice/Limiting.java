@@ -11,7 +11,7 @@ import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.function.SingletonSupplier;
 
 /** {@link RateLimited} on one method. */
-final class Limiting implements Step {
+final class Limiting implements Interceptor {
   private final String name;
   private final Template key;
   private final SingletonSupplier<RateLimiter> limiter;

@@ -29,6 +29,7 @@ final class LockedMethod {
   private final String kind;
   private final boolean exclusive;
   private final boolean apart;
+  private final boolean transactional;
 
   /** {@code kind} tells its locks from others of the same name. */
   LockedMethod(
@@ -39,6 +40,7 @@ final class LockedMethod {
     this.kind = kind;
     this.exclusive = exclusive;
     this.apart = method.runsApart();
+    this.transactional = method.isTransactional();
     if (result == ResultKind.UNSEEN) {
       throw new IllegalArgumentException(
           "its lock would be released before its work is done; return a CompletableFuture, a Mono, a Flux or a Flow");
@@ -48,7 +50,10 @@ final class LockedMethod {
   /** {@code granted} gives the lease instead, if someone has taken the lock for this run. */
   @SuppressWarnings("FutureReturnValueIgnored") // It is the method's own result.
   @Nullable Object run(
-      Step.Call call, DistributedLock lock, List<String> names, Supplier<@Nullable Lease> granted)
+      Interceptor.Call call,
+      DistributedLock lock,
+      List<String> names,
+      Supplier<@Nullable Lease> granted)
       throws Exception {
     if (result.isReactive()) {
       return Publishers.locked(
@@ -67,7 +72,8 @@ final class LockedMethod {
           transactions.refreshArguments(call.arguments(), transactions.locksTaken() != locksBefore);
           setApart(false);
           try {
-            return Optional.ofNullable(Running.under(lease, () -> call.proceed(call.arguments())));
+            return Optional.ofNullable(
+                LeaseContext.under(lease, () -> call.proceed(call.arguments())));
           } finally {
             setApart(true);
           }
@@ -76,10 +82,18 @@ final class LockedMethod {
     setApart(true);
     try {
       Lease given = granted.get();
-      if (result == ResultKind.STAGE) {
-        return untilComplete(given != null ? given : lock.acquire(wait), body);
-      } else if (given == null) {
-        return lock.call(wait, body).orElse(null);
+      if (given == null) {
+        return transactions
+            .spareConnection()
+            .run(
+                wait,
+                transactional,
+                left ->
+                    result == ResultKind.STAGE
+                        ? untilComplete(lock.acquire(left), body)
+                        : lock.call(left, body).orElse(null));
+      } else if (result == ResultKind.STAGE) {
+        return untilComplete(given, body);
       }
       try (given) {
         return body.call(given).orElse(null);

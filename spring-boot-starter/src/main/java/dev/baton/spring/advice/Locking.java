@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
 
 /** {@link WithLock} on one method. */
-final class Locking implements Step {
+final class Locking implements Interceptor {
   private final AdviceContext app;
   private final List<Template> templates;
   private final Mode mode;

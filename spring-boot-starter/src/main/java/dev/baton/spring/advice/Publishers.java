@@ -23,7 +23,7 @@ final class Publishers {
 
   static Object locked(
       ResultKind result,
-      Step.Call call,
+      Interceptor.Call call,
       Function<ContextView, ReactiveScope> newScope,
       Function<ReactiveScope, Mono<Lease>> enter,
       Unfinished unfinished) {
@@ -39,7 +39,7 @@ final class Publishers {
   }
 
   private static Flux<Object> under(
-      ReactiveScope scope, Mono<Lease> enter, ResultKind result, Step.Call call) {
+      ReactiveScope scope, Mono<Lease> enter, ResultKind result, Interceptor.Call call) {
     AtomicBoolean entered = new AtomicBoolean();
     return Flux.usingWhen(
             enter.doOnDiscard(
@@ -47,7 +47,7 @@ final class Publishers {
             lease -> {
               entered.set(true);
               scope.entered(lease);
-              return call(result, call, new Running.Frame(lease, scope::ensureHeld))
+              return call(result, call, new LeaseContext.Frame(lease, scope::ensureHeld))
                   .contextWrite(
                       context -> context.put(ReactiveScope.class, scope).put(Lease.class, lease));
             },
@@ -65,19 +65,20 @@ final class Publishers {
   }
 
   /** Calls the method once {@code gate} has completed. */
-  static Object after(ResultKind result, Supplier<CompletableFuture<?>> gate, Step.Call call) {
+  static Object after(
+      ResultKind result, Supplier<CompletableFuture<?>> gate, Interceptor.Call call) {
     return as(result, Mono.fromFuture(gate::get).thenMany(call(result, call, null)));
   }
 
   private static Flux<Object> call(
-      ResultKind result, Step.Call call, Running.@Nullable Frame frame) {
+      ResultKind result, Interceptor.Call call, LeaseContext.@Nullable Frame frame) {
     boolean suspends =
         frame != null && (result == ResultKind.SUSPEND || result == ResultKind.SUSPEND_FLOW);
     Callable<@Nullable Object> method =
         () ->
             call.proceed(
                 suspends ? Coroutines.withFrame(call.arguments(), frame) : call.arguments());
-    return Mono.fromCallable(frame == null ? method : () -> Running.under(frame, method))
+    return Mono.fromCallable(frame == null ? method : () -> LeaseContext.under(frame, method))
         .flatMapMany(
             returned ->
                 result == ResultKind.FLOW

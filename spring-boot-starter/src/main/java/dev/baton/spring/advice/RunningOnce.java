@@ -15,7 +15,7 @@ import org.springframework.scheduling.annotation.Scheduled;
  * {@link RunOnce} on one method. A run that the schedule has started already has the job's lock,
  * and any other call waits for it.
  */
-final class RunningOnce implements Step {
+final class RunningOnce implements Interceptor {
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
 
   private final AdviceContext app;

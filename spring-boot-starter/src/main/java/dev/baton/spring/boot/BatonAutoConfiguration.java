@@ -8,7 +8,7 @@ import dev.baton.redis.Connector;
 import dev.baton.spring.advice.AdviceContext;
 import dev.baton.spring.advice.Advisor;
 import dev.baton.spring.advice.Checks;
-import dev.baton.spring.advice.Running;
+import dev.baton.spring.advice.LeaseContext;
 import dev.baton.spring.advice.Unfinished;
 import dev.baton.spring.data.CommitGuard;
 import dev.baton.spring.data.ThreadTransactions;
@@ -134,7 +134,7 @@ public final class BatonAutoConfiguration {
 
   @Bean
   static CommitGuard batonCommitGuard(ObjectProvider<ThreadTransactions> transactions) {
-    return new CommitGuard(transactions, Running::ensureHeld);
+    return new CommitGuard(transactions, LeaseContext::ensureHeld);
   }
 
   /** Even with spring.aop.auto off, a lock annotation must not be ignored. */

@@ -3,8 +3,7 @@ package dev.baton.spring.data;
 import dev.baton.internal.FrameworkHooks;
 import dev.baton.lock.Locks;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -12,6 +11,7 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Joins every bean of locks, the application's own too, to every transaction manager, which then
@@ -23,15 +23,14 @@ public final class CommitGuard implements BeanPostProcessor, TransactionExecutio
           "org.springframework.r2dbc.connection.R2dbcTransactionManager",
           CommitGuard.class.getClassLoader());
 
-  private final ObjectProvider<ThreadTransactions> transactions;
+  private final Supplier<ThreadTransactions> transactions;
   private final Runnable checkOtherLeases;
-  private final Set<FrameworkHooks> engines = new CopyOnWriteArraySet<>();
 
   /**
    * {@code checkOtherLeases} is for those that the thread works under, but has not taken itself.
    */
   public CommitGuard(ObjectProvider<ThreadTransactions> transactions, Runnable checkOtherLeases) {
-    this.transactions = transactions;
+    this.transactions = SingletonSupplier.of(transactions::getObject)::obtain;
     this.checkOtherLeases = checkOtherLeases;
   }
 
@@ -40,11 +39,11 @@ public final class CommitGuard implements BeanPostProcessor, TransactionExecutio
     if (bean instanceof Locks locks) {
       Object engine = locks.unwrap(FrameworkHooks.class);
       if (engine instanceof FrameworkHooks hooks) { // A mock has none.
-        hooks.useTransactions(transactions.getObject());
-        engines.add(hooks);
+        transactions.get().serve(hooks);
       }
     } else if (bean instanceof AbstractPlatformTransactionManager manager) {
       manager.addListener(this);
+      manager.addListener(transactions.get().spareConnection());
     } else if (HAS_R2DBC) {
       R2dbcCommits.guard(bean);
     }
@@ -53,9 +52,10 @@ public final class CommitGuard implements BeanPostProcessor, TransactionExecutio
 
   @Override
   public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-    for (FrameworkHooks hooks : engines) {
-      if (failure == null && hooks.transactionBegan()) {
-        transactions.getObject().afterBegin();
+    for (FrameworkHooks hooks : transactions.get().engines) {
+      if (failure == null && hooks.hasLeases()) {
+        hooks.transactionBegan();
+        transactions.get().afterBegin();
       }
     }
   }
@@ -63,15 +63,16 @@ public final class CommitGuard implements BeanPostProcessor, TransactionExecutio
   @Override
   public void beforeCommit(TransactionExecution transaction) {
     if (transaction.isNewTransaction()) {
-      engines.forEach(FrameworkHooks::ensureLeasesHeld);
+      transactions.get().engines.forEach(FrameworkHooks::ensureLeasesHeld);
       checkOtherLeases.run();
+      transactions.get().beforeCommit();
     }
   }
 
   /** Waits until no other thread is inside a lock. */
   public void awaitScopes(Duration timeout) throws InterruptedException {
     long startNanos = System.nanoTime();
-    for (FrameworkHooks hooks : engines) {
+    for (FrameworkHooks hooks : transactions.get().engines) {
       hooks.awaitScopes(timeout.minusNanos(System.nanoTime() - startNanos));
     }
   }

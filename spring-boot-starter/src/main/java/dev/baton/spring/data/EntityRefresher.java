@@ -6,7 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.LockMode;
@@ -19,7 +19,6 @@ import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.type.CollectionType;
 import org.hibernate.type.CompositeType;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  *     changed stays pending.
  * I2. If both have changed a property, or a version has moved under a pending change, it throws.
  * I3. A loaded collection is unloaded, after its pending changes have been flushed.
+ * I4. What is gone from the database is put on record, so that a later change to it is not lost unseen.
  */
 final class EntityRefresher {
   private static final String LOAD_IT = "Load it, and change it, after the lock is taken";
@@ -43,21 +43,26 @@ final class EntityRefresher {
   private final PersistenceContext context;
   private final StoredRows rows;
 
-  private final UnloadedCollections unloaded = new UnloadedCollections();
+  private final RefreshRecord record;
+  private final PostLoadCallbacks postLoad;
+  private final UnloadedCollections unloaded;
 
-  EntityRefresher(SessionImplementor session) {
+  EntityRefresher(SessionImplementor session, RefreshRecord record) {
+    this.record = record;
+    this.unloaded = new UnloadedCollections(this::elementIsGone);
     this.session = session;
     this.rows = new StoredRows(session);
+    this.postLoad = new PostLoadCallbacks(session, rows);
     this.context = session.getPersistenceContextInternal();
   }
 
-  /** Returns the entities whose rows are gone. */
-  List<Object> refreshAll() {
+  void refreshAll() {
     List<Object> entities =
         Stream.of(context.reentrantSafeEntityEntries()).map(Map.Entry::getKey).toList();
-    entities.stream().filter(this::refreshRow).toList().forEach(this::unloadCollections);
+    List<Object> existing = entities.stream().filter(this::refreshRow).toList();
+    existing.forEach(this::unloadCollections);
     unloaded.loadAll();
-    return entities.stream().filter(entity -> !manages(entity)).toList();
+    existing.forEach(this::runPostLoad);
   }
 
   boolean manages(Object entity) {
@@ -103,8 +108,22 @@ final class EntityRefresher {
       throw stale(entity, "has a pending change, and was deleted", LOAD_IT);
     } else if (!exists) {
       session.detach(entity);
+      Object[] last = rows.copy(persister, own);
+      record.addGone(
+          entity, () -> !rows.differences(persister, last, persister.getValues(entity)).isEmpty());
     }
     return exists;
+  }
+
+  private void elementIsGone(Type type, Object element) {
+    if (type.isComponentType()) {
+      Object last = type.deepCopy(element, session.getFactory());
+      record.addGone(element, () -> rows.differ(type, last, element));
+    }
+  }
+
+  void runPostLoad(Object entity) {
+    postLoad.runIfChanged(entity);
   }
 
   private void takeOver(Object entity, EntityEntry entry, int at, Object stored) {
@@ -114,6 +133,7 @@ final class EntityRefresher {
         type.replace(
             stored, persister.getValue(entity, at), session, entity, new IdentityHashMap<>());
     persister.setValue(entity, at, value);
+    postLoad.markChanged(entity);
     if (entry.getLoadedState() != null) {
       entry.getLoadedState()[at] = type.deepCopy(value, session.getFactory());
       if (at == versionIndex(persister)) {
@@ -154,7 +174,7 @@ final class EntityRefresher {
         .forEach(
             at -> {
               Type type = entry.getPersister().getPropertyTypes()[at];
-              if (!((CollectionType) type).getElementType(session.getFactory()).isEntityType()) {
+              if (!rows.elementType(type).isEntityType()) {
                 rows.read(
                     entry.getPersister(),
                     entry.getId(),
@@ -207,7 +227,7 @@ final class EntityRefresher {
   void unloadCollections(Object entity) {
     forEachValue(
         entity,
-        value -> {
+        (type, value) -> {
           CollectionEntry entry =
               value instanceof PersistentCollection<?> each && each.wasInitialized()
                   ? context.getCollectionEntry(each)
@@ -226,10 +246,8 @@ final class EntityRefresher {
               }
               session.flush();
             }
-            unloaded.unload(
-                collection,
-                entry.getLoadedPersister(),
-                rows.elementType(entry.getLoadedPersister()));
+            postLoad.markChanged(entity);
+            unloaded.unload(collection, entry.getLoadedPersister(), rows.elementType(type));
           }
         });
   }
@@ -239,7 +257,7 @@ final class EntityRefresher {
   }
 
   /** The entity's associations and collections, also those in its embedded objects. */
-  void forEachValue(Object entity, Consumer<Object> action) {
+  void forEachValue(Object entity, BiConsumer<Type, Object> action) {
     EntityEntry entry = context.getEntry(entity);
     if (entry != null) {
       forEachValue(
@@ -247,11 +265,12 @@ final class EntityRefresher {
     }
   }
 
-  private void forEachValue(Type[] types, @Nullable Object[] values, Consumer<Object> action) {
+  private void forEachValue(
+      Type[] types, @Nullable Object[] values, BiConsumer<Type, Object> action) {
     for (int at = 0; at < types.length; at++) {
       Object value = values[at];
       if (value != null && types[at].isAssociationType()) {
-        action.accept(value);
+        action.accept(types[at], value);
       } else if (value != null && types[at] instanceof CompositeType embedded) {
         forEachValue(embedded.getSubtypes(), embedded.getPropertyValues(value), action);
       }

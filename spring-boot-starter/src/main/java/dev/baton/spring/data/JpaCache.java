@@ -4,11 +4,13 @@ import dev.baton.BatonException;
 import jakarta.persistence.CacheRetrieveMode;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
-import java.lang.ref.WeakReference;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.hibernate.collection.spi.PersistentCollection;
-import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +27,12 @@ import org.springframework.orm.jpa.EntityManagerHolder;
  * LazyRefresh}.
  */
 final class JpaCache implements ReadCache {
-  private static final int MAX_REFRESHED_AT_ONCE = 16;
 
   private final ObjectProvider<EntityManagerFactory> factories;
   private final LazyRefresh.Listeners listeners = new LazyRefresh.Listeners();
 
-  /** The entities whose rows the thread's latest lock found deleted. */
-  @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<List<WeakReference<Object>>> deleted =
-      ThreadLocal.withInitial(ArrayList::new);
+  private final Map<EntityManagerHolder, RefreshRecord> records =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   JpaCache(ListableBeanFactory beans) {
     this.factories = beans.getBeanProvider(EntityManagerFactory.class);
@@ -59,21 +58,23 @@ final class JpaCache implements ReadCache {
 
   @Override
   public void afterLock(boolean bound) {
-    deleted.get().clear();
     for (EntityManagerHolder holder :
         bound ? ReadCache.bound(EntityManagerHolder.class) : List.<EntityManagerHolder>of()) {
       bypassSecondLevelCache(holder);
       SessionImplementor session = sessionOf(holder);
-      PersistenceContext context = session.getPersistenceContextInternal();
+      int entities = session.getPersistenceContextInternal().getNumberOfManagedEntities();
       LazyRefresh lazy = LazyRefresh.of(holder);
       if (lazy != null) {
         lazy.forget();
-      } else if (context.getNumberOfManagedEntities() > MAX_REFRESHED_AT_ONCE) {
-        LazyRefresh.install(holder, session, listeners);
-      } else if (context.getNumberOfManagedEntities() > 0) {
-        new EntityRefresher(session)
-            .refreshAll()
-            .forEach(gone -> deleted.get().add(new WeakReference<>(gone)));
+      } else if (entities > 0) {
+        RefreshRecord record = records.computeIfAbsent(holder, first -> new RefreshRecord());
+        EntityRefresher refresher = new EntityRefresher(session, record);
+        if (record.affords(entities)) {
+          refresher.refreshAll();
+        } else {
+          listeners.addTo(session.getFactory());
+          LazyRefresh.install(holder, refresher);
+        }
       }
     }
   }
@@ -81,6 +82,17 @@ final class JpaCache implements ReadCache {
   @Override
   public void afterBegin() {
     ReadCache.bound(EntityManagerHolder.class).forEach(JpaCache::bypassSecondLevelCache);
+  }
+
+  @Override
+  public void beforeCommit() {
+    boundRecords().forEach(RefreshRecord::ensureNoChangeIsLost);
+  }
+
+  private Stream<RefreshRecord> boundRecords() {
+    return ReadCache.bound(EntityManagerHolder.class).stream()
+        .map(records::get)
+        .filter(Objects::nonNull);
   }
 
   private static void bypassSecondLevelCache(EntityManagerHolder holder) {
@@ -114,7 +126,7 @@ final class JpaCache implements ReadCache {
             }
             connected = EntityRefresher.persisterOf(session, entity) != null ? session : connected;
           }
-          if (deleted.get().stream().anyMatch(gone -> gone.refersTo(entity))) {
+          if (boundRecords().anyMatch(record -> record.isGone(entity))) {
             throw wasDeleted(entity);
           } else if (lockIsNew) {
             checkDetached(entity, connected);

@@ -57,18 +57,17 @@ final class LazyRefresh {
   /** Read since the latest lock. True once the entities that it leads to have been, too. */
   private IdentityHashMap<Object, Boolean> fresh = new IdentityHashMap<>();
 
-  private LazyRefresh(SessionImplementor session) {
-    this.refresher = new EntityRefresher(session);
+  private LazyRefresh(EntityRefresher refresher) {
+    this.refresher = refresher;
   }
 
-  static void install(EntityManagerHolder holder, SessionImplementor session, Listeners listeners) {
-    listeners.addTo(session.getFactory());
+  static void install(EntityManagerHolder holder, EntityRefresher refresher) {
     EntityManager manager = holder.getEntityManager();
     Class<?> type =
         manager instanceof SessionImplementor
             ? SessionImplementor.class
             : manager instanceof Session ? Session.class : EntityManager.class;
-    Object proxy = new LazyRefresh(session).watch(manager, type);
+    Object proxy = new LazyRefresh(refresher).watch(manager, type);
     PropertyAccessorFactory.forDirectFieldAccess(holder).setPropertyValue("entityManager", proxy);
   }
 
@@ -93,9 +92,10 @@ final class LazyRefresh {
         Boolean followed = fresh.put(each, true);
         if (followed == null && refresher.refreshRow(each)) {
           refresher.unloadCollections(each);
+          refresher.runPostLoad(each);
         }
         if (followed == null || !followed) {
-          refresher.forEachValue(each, value -> Entities.forEachIn(value, next::add));
+          refresher.forEachValue(each, (type, value) -> Entities.forEachIn(value, next::add));
         }
       }
     }

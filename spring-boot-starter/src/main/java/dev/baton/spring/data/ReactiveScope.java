@@ -100,7 +100,10 @@ public final class ReactiveScope implements Caller {
 
   /** For a commit: throws if this lease is lost, or one around it. */
   public void ensureHeld() {
-    outwards().map(scope -> scope.lease).filter(Objects::nonNull).forEach(Leases::ensureNotLost);
+    outwards()
+        .map(scope -> scope.lease)
+        .filter(Objects::nonNull)
+        .forEach(CommitCheck::ensureNotLost);
   }
 
   void countTransaction(TransactionContext chain, int change) {

@@ -15,6 +15,8 @@ interface ReadCache {
 
   default void afterBegin() {}
 
+  default void beforeCommit() {}
+
   default void refreshArguments(@Nullable Object[] arguments, boolean lockIsNew, boolean bound) {}
 
   /** What Spring has bound to the thread, of this type. */

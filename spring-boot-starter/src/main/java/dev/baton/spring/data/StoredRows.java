@@ -27,7 +27,6 @@ import org.hibernate.StatelessSessionBuilder;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.BasicType;
 import org.hibernate.type.CollectionType;
@@ -75,6 +74,13 @@ final class StoredRows {
     }
   }
 
+  Object[] copy(EntityPersister persister, Object[] values) {
+    Type[] types = persister.getPropertyTypes();
+    return IntStream.range(0, values.length)
+        .mapToObj(at -> types[at].deepCopy(values[at], session.getFactory()))
+        .toArray();
+  }
+
   Set<Integer> differences(EntityPersister persister, Object[] one, Object[] other) {
     Type[] types = persister.getPropertyTypes();
     return IntStream.range(0, types.length)
@@ -83,7 +89,7 @@ final class StoredRows {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  private boolean differ(Type type, @Nullable Object one, @Nullable Object other) {
+  boolean differ(Type type, @Nullable Object one, @Nullable Object other) {
     if (one == other || type.isCollectionType() || !isComparable(one) || !isComparable(other)) {
       return false;
     } else if (one == null || other == null) {
@@ -132,7 +138,7 @@ final class StoredRows {
   /** Loads {@code stored}. The order of a collection does not count. */
   boolean elementsDiffer(Type type, Object own, Object stored, StatelessSession reader) {
     reader.fetch(stored);
-    Type element = ((CollectionType) type).getElementType(session.getFactory());
+    Type element = elementType(type);
     if (own instanceof Map<?, ?> map && stored instanceof Map<?, ?> other) {
       return map.size() != other.size()
           || map.entrySet().stream()
@@ -155,8 +161,7 @@ final class StoredRows {
     return !unmatched.isEmpty();
   }
 
-  @SuppressWarnings({"deprecation", "removal"}) // What replaces it cannot compare elements.
-  Type elementType(CollectionPersister collection) {
-    return collection.getCollectionType().getElementType(session.getFactory());
+  Type elementType(Type collection) {
+    return ((CollectionType) collection).getElementType(session.getFactory());
   }
 }

@@ -1,9 +1,12 @@
 package dev.baton.spring.data;
 
+import dev.baton.internal.FrameworkHooks;
 import dev.baton.internal.Transaction;
 import dev.baton.internal.Transactions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -17,6 +20,8 @@ public final class ThreadTransactions implements Transactions {
   private static final boolean HAS_JPA =
       isPresent(
           "org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager");
+  private static final boolean HAS_POOLS =
+      isPresent("org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata");
   private static final boolean HAS_MYBATIS = isPresent("org.mybatis.spring.SqlSessionHolder");
 
   /**
@@ -29,6 +34,8 @@ public final class ThreadTransactions implements Transactions {
 
   private final boolean allowSnapshots;
   private final List<ReadCache> caches = new ArrayList<>();
+  private final SpareConnection spare;
+  final Set<FrameworkHooks> engines = new CopyOnWriteArraySet<>();
 
   public ThreadTransactions(boolean allowSnapshots, ListableBeanFactory beans) {
     this.allowSnapshots = allowSnapshots;
@@ -38,6 +45,20 @@ public final class ThreadTransactions implements Transactions {
     if (HAS_MYBATIS) {
       caches.add(new MyBatisCache(beans));
     }
+    spare =
+        new SpareConnection(
+            HAS_POOLS ? PoolSize.of(beans) : () -> 0,
+            () -> engines.stream().anyMatch(FrameworkHooks::hasLeases),
+            () -> caches.forEach(ReadCache::beforeWait));
+  }
+
+  void serve(FrameworkHooks engine) {
+    engine.useTransactions(this);
+    engines.add(engine);
+  }
+
+  public SpareConnection spareConnection() {
+    return spare;
   }
 
   private static boolean isPresent(String... classes) {
@@ -61,13 +82,16 @@ public final class ThreadTransactions implements Transactions {
 
   @Override
   public void beforeWait() {
-    if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+    if (TransactionSynchronizationManager.isActualTransactionActive()) {
+      spare.beforeWaitInTransaction();
+    } else {
       caches.forEach(ReadCache::beforeWait);
     }
   }
 
   @Override
   public void afterLock() {
+    spare.afterLock(true);
     if (!caches.isEmpty()) {
       locksTaken.get()[0]++;
       boolean bound = !isApart();
@@ -80,12 +104,17 @@ public final class ThreadTransactions implements Transactions {
     caches.forEach(ReadCache::afterBegin);
   }
 
+  void beforeCommit() {
+    caches.forEach(ReadCache::beforeCommit);
+  }
+
   public long locksTaken() {
     return caches.isEmpty() ? 0 : locksTaken.get()[0];
   }
 
   /** For a method that has just got its lock. {@code isNew} is false if it has re-entered that. */
   public void refreshArguments(@Nullable Object[] arguments, boolean isNew) {
+    spare.afterLock(false);
     if (!caches.isEmpty()) {
       boolean bound = !isApart();
       caches.forEach(cache -> cache.refreshArguments(arguments, isNew, bound));

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.hibernate.Hibernate;
 import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.PersistentCollection;
@@ -24,6 +25,13 @@ final class UnloadedCollections {
   private record Former(Type type, boolean ordered, Map<String, Object> elements) {}
 
   private final IdentityHashMap<PersistentCollection<?>, Former> former = new IdentityHashMap<>();
+
+  private final BiConsumer<Type, Object> gone;
+
+  /** {@code gone} is told of each element that a collection no longer has once it is loaded. */
+  UnloadedCollections(BiConsumer<Type, Object> gone) {
+    this.gone = gone;
+  }
 
   void unload(PersistentCollection<?> collection, CollectionPersister persister, Type type) {
     PropertyAccessor fields = PropertyAccessorFactory.forDirectFieldAccess(collection);
@@ -68,7 +76,8 @@ final class UnloadedCollections {
           (field, elements) -> {
             Object loaded = fields.getPropertyValue(field);
             if (loaded != null && !field.equals("identifiers")) { // A bag's ids go by position.
-              Elements.update(elements, loaded, before.type, before.ordered);
+              CollectionMerge.update(elements, loaded, before.type, before.ordered)
+                  .forEach(element -> gone.accept(before.type, element));
               fields.setPropertyValue(field, elements);
             }
           });

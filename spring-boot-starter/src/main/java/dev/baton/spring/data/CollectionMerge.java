@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * may be iterating over that, or have one of its elements, so what is still the same stays as it
  * is.
  */
-final class Elements {
+final class CollectionMerge {
   /** An element, which is equal to another as Hibernate sees it. */
   private record Value(Type type, @Nullable Object element) {
     @Override
@@ -32,16 +35,25 @@ final class Elements {
     }
   }
 
-  private Elements() {}
+  private CollectionMerge() {}
 
-  /** {@code ordered} is whether the database gives a list its order. */
+  /**
+   * Returns the elements that it has removed. {@code ordered} is whether the database gives a list
+   * its order.
+   */
   @SuppressWarnings("unchecked")
-  static void update(Object former, Object loaded, Type type, boolean ordered) {
+  static Set<Object> update(Object former, Object loaded, Type type, boolean ordered) {
+    Collection<?> elements =
+        former instanceof Map<?, ?> map ? map.values() : (Collection<?>) former;
+    Set<Object> removed = Collections.newSetFromMap(new IdentityHashMap<>());
+    elements.stream().filter(Objects::nonNull).forEach(removed::add);
     if (former instanceof Map<?, ?>) {
       updateMap((Map<Object, Object>) former, (Map<Object, Object>) loaded, type);
     } else {
       updateCollection((Collection<Object>) former, (Collection<Object>) loaded, type, ordered);
     }
+    elements.forEach(removed::remove);
+    return removed;
   }
 
   private static void updateMap(Map<Object, Object> former, Map<Object, Object> loaded, Type type) {

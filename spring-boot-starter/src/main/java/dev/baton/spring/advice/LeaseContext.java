@@ -1,18 +1,18 @@
 package dev.baton.spring.advice;
 
 import dev.baton.lock.Lease;
-import dev.baton.spring.data.Leases;
+import dev.baton.spring.data.CommitCheck;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a method with its lease within reach. */
-public final class Running {
+public final class LeaseContext {
   /** {@code check} throws if this lease is lost, or one around it. */
   record Frame(Lease lease, Runnable check) {}
 
   static final ThreadLocal<@Nullable Frame> FRAME = new ThreadLocal<>();
 
-  private Running() {}
+  private LeaseContext() {}
 
   public static Lease lease() {
     Frame frame = FRAME.get();
@@ -36,7 +36,7 @@ public final class Running {
     Frame outer = FRAME.get();
     Runnable check =
         () -> {
-          Leases.ensureNotLost(lease);
+          CommitCheck.ensureNotLost(lease);
           if (outer != null) {
             outer.check.run();
           }

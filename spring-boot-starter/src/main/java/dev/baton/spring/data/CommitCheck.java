@@ -3,8 +3,8 @@ package dev.baton.spring.data;
 import dev.baton.lock.Lease;
 
 /** The check before a commit. */
-public final class Leases {
-  private Leases() {}
+public final class CommitCheck {
+  private CommitCheck() {}
 
   public static void ensureNotLost(Lease lease) {
     try {
