@@ -312,6 +312,8 @@
                   <exclude>dev.baton.spring.data</exclude>
                   <exclude>dev.baton.spring.jobs</exclude>
                   <exclude>dev.baton.text</exclude>
+                  <exclude>dev.baton.observe.Inspector#recoveryWaitsFor()</exclude>
+                  <exclude>dev.baton.observe.Status#Status(dev.baton.observe.Status$State,dev.baton.BatonException)</exclude>
                   <exclude>dev.baton.lock.Transactions</exclude>
                   <exclude>dev.baton.Baton#respect(dev.baton.lock.Transactions)</exclude>
                   <exclude>dev.baton.Baton#ensureLeasesOfThisThread()</exclude>

@@ -13,6 +13,8 @@
 
   <properties>
     <module.name>dev.baton</module.name>
+    <!-- The names of local variables would be a tenth of the jar. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
   </properties>
 
   <dependencies>

@@ -6,6 +6,7 @@ import dev.baton.cache.Cache;
 import dev.baton.cache.Codec;
 import dev.baton.engine.RedisBaton;
 import dev.baton.engine.inspect.RedisInspector;
+import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.table.ClientConfig;
 import dev.baton.engine.table.ClientIdentity;
@@ -36,6 +37,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -138,6 +140,8 @@ public interface Baton extends Locks {
     private final List<BatonListener> listeners = new ArrayList<>();
     private int replicas;
     private boolean skipRecovery;
+    private String skipRecoverySetting = "skipRecovery()";
+    private Optional<Duration> waitForRedis = Optional.empty();
 
     private Builder() {}
 
@@ -233,14 +237,32 @@ public interface Baton extends Locks {
       return this;
     }
 
+    /** What the log calls {@link #skipRecovery}, for a framework that has its own name for it. */
+    public Builder skipRecoverySetting(String name) {
+      this.skipRecoverySetting = requireNonNull(name, "name must not be null");
+      return this;
+    }
+
     /**
-     * Connects. In a namespace that is new, or that Redis has just lost, this waits one lease.
+     * How long a call waits for a Redis that is down, silent or recovering, as opposed to a lock
+     * that is busy. Once an outage is older than this, calls throw {@link
+     * RedisUnavailableException} at once. By default a call uses all of its own wait.
+     */
+    public Builder waitForRedis(Duration limit) {
+      var unused = Inputs.nanos("waitForRedis", limit);
+      this.waitForRedis = Optional.of(limit);
+      return this;
+    }
+
+    /**
+     * Connects. In a namespace that is new, or whose other clients have all died, this waits one
+     * lease.
      *
      * @throws RedisUnavailableException if Redis cannot be reached
      * @throws BatonException if Redis refuses Baton, or Baton could not be safe on it
      */
     public Baton build() {
-      return build(false);
+      return build(Startup.Mode.OR_THROW);
     }
 
     /**
@@ -249,7 +271,15 @@ public interface Baton extends Locks {
      * that it could not be safe on that Redis, it stops trying, and calls throw the reason.
      */
     public Baton buildEvenIfDown() {
-      return build(true);
+      return build(Startup.Mode.EVEN_IF_DOWN);
+    }
+
+    /**
+     * Like {@link #buildEvenIfDown}, but the wait in a new namespace runs in the background. The
+     * first call waits for what is left of it.
+     */
+    public Baton buildInBackground() {
+      return build(Startup.Mode.IN_BACKGROUND);
     }
 
     /**
@@ -278,12 +308,12 @@ public interface Baton extends Locks {
                   new IllegalStateException("add baton-jedis or baton-lettuce to the class path"));
     }
 
-    private Baton build(boolean retry) {
+    private Baton build(Startup.Mode mode) {
       ClientIdentity identity = ClientIdentity.thisProcess(application, showsHost);
       String channels = ClientConfig.newChannels(namespace);
       ClientConfig config = new ClientConfig(namespace, identity, channels, timing, skipRecovery);
-      return new RedisBaton(open(), config, bridge, List.copyOf(listeners))
-          .connect(replicas, retry);
+      return new RedisBaton(open(), config, bridge, waitForRedis, List.copyOf(listeners))
+          .connect(replicas, mode, skipRecoverySetting);
     }
   }
 }

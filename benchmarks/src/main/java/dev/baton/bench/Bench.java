@@ -7,6 +7,8 @@ import dev.baton.bench.id.IdWorkloads;
 import dev.baton.bench.limit.LimitWorkloads;
 import dev.baton.bench.lock.FamilyWorkloads;
 import dev.baton.bench.lock.LockWorkloads;
+import dev.baton.bench.recovery.LargeRecoveries;
+import dev.baton.bench.recovery.Pauses;
 import dev.baton.bench.spring.SpringWorkloads;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +39,9 @@ public final class Bench implements Callable<Integer> {
               LimitWorkloads.all(),
               AsyncWorkloads.all(),
               CacheWorkloads.all(),
-              SpringWorkloads.all())
-          .flatMap(List::stream)
+              SpringWorkloads.all(),
+              List.of(new Pauses(), new LargeRecoveries()))
+          .<Workload>flatMap(List::stream)
           .toList();
 
   @Parameters(paramLabel = "WORKLOAD", description = "Or 'all'. Default: sale hot spread solo.")

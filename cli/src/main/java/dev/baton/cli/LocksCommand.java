@@ -93,9 +93,11 @@ final class LocksCommand extends Subcommand.Reporting {
     }
     if (!reading.recoveryLeft().isZero()) {
       Terminal.say(
-          "Redis is recovering, with "
+          "Redis is recovering, with up to "
               + Terminal.age(reading.recoveryLeft())
-              + " to go. It grants nothing, and holders may be missing here.");
+              + " to go. It grants nothing, and holders may be missing here. "
+              + Messages.waitingFor(reading.waitingFor(), reading.waitingFor().size())
+              + ".");
     }
     if (shown.isEmpty()) {
       Terminal.say(

@@ -40,6 +40,7 @@ final class Membership {
     }
     Baton.Builder builder =
         target.builder().application(application).lease(lease).replicas(Integer.parseInt(count));
+    builder.skipRecoverySetting("--skip-recovery");
     return (skipRecovery ? builder.skipRecovery() : builder).build();
   }
 }

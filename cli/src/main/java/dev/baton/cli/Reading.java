@@ -12,11 +12,17 @@ import java.util.Map;
 
 /** One pass over the locks of a namespace. They are in order of age, the oldest hold first. */
 record Reading(
-    Instant at, Duration took, Duration recoveryLeft, List<LockInfo> locks, boolean truncated) {
+    Instant at,
+    Duration took,
+    Duration recoveryLeft,
+    List<String> waitingFor,
+    List<LockInfo> locks,
+    boolean truncated) {
   static Reading take(Inspector inspector, String pattern, int limit) {
     Instant at = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     long start = System.nanoTime();
     Duration recoveryLeft = inspector.recoveryLeft();
+    List<String> waitingFor = recoveryLeft.isZero() ? List.of() : inspector.recoveryWaitsFor();
     List<LockInfo> found = inspector.locks(pattern, limit + 1);
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     List<LockInfo> locks =
@@ -24,7 +30,7 @@ record Reading(
             .limit(limit)
             .sorted(Comparator.comparingLong(Reading::ageNanos).reversed())
             .toList();
-    return new Reading(at, took, recoveryLeft, locks, found.size() > limit);
+    return new Reading(at, took, recoveryLeft, waitingFor, locks, found.size() > limit);
   }
 
   private static long ageNanos(LockInfo lock) {
@@ -38,13 +44,22 @@ record Reading(
   /** With only the locks that are {@code shown}. */
   Map<String, Object> json(List<LockInfo> shown) {
     return Json.object(
-        "state", recoveryLeft.isZero() ? "ready" : "recovering",
-        "recoveryLeftMillis", recoveryLeft.toMillis(),
-        "readAt", at.toString(),
-        "tookMillis", took.toMillis(),
-        "total", locks.size(),
-        "truncated", truncated,
-        "locks", shown.stream().map(Json::of).toList());
+        "state",
+        recoveryLeft.isZero() ? "ready" : "recovering",
+        "recoveryLeftMillis",
+        recoveryLeft.toMillis(),
+        "recoveryWaitsFor",
+        waitingFor,
+        "readAt",
+        at.toString(),
+        "tookMillis",
+        took.toMillis(),
+        "total",
+        locks.size(),
+        "truncated",
+        truncated,
+        "locks",
+        shown.stream().map(Json::of).toList());
   }
 
   /** How long to leave Redis alone afterwards, so that watching takes a fifth of it at most. */

@@ -12,11 +12,12 @@ record History(List<Event> events, List<Calm> calms) {
   /**
    * A time without faults.
    *
-   * @param after the faults that had just ended
+   * @param after the faults that had just ended, for messages
+   * @param kinds theirs
    * @param fromNanos when Redis was usable again
    * @param awaited the subjects and workers that must each make progress
    */
-  record Calm(String after, long fromNanos, Set<String> awaited) {}
+  record Calm(String after, List<String> kinds, long fromNanos, Set<String> awaited) {}
 
   /** The events of one kind, by subject, in the order in which they began. */
   Map<String, List<Event>> bySubject(String kind) {

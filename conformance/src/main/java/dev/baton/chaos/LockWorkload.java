@@ -19,6 +19,9 @@ final class LockWorkload implements Workload {
   private static final int HOT_THREADS = 3;
   private static final int HOT_BURST = 64;
 
+  /** The names that nobody holds for long, so that a pause in them is a fault's doing. */
+  static final List<String> BRIEF = Stream.concat(Stream.of(HOT), QUIET.stream()).toList();
+
   private enum Style {
     PLAIN,
     FAIR,

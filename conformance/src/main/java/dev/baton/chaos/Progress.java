@@ -1,5 +1,9 @@
 package dev.baton.chaos;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +14,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 
 /**
  * Once Redis is usable, every subject and every worker sees a new success within the limit.
@@ -47,6 +52,23 @@ record Progress(Set<String> successes, Duration limit) implements Invariant {
         .flatMap(pause -> pause.length().stream())
         .max(Comparator.naturalOrder())
         .orElse(Duration.ZERO);
+  }
+
+  /**
+   * For each fault that came alone, how long it was until all of these parties had made progress.
+   */
+  Map<String, List<Duration>> pausesByKind(History history, List<String> parties) {
+    Map<History.Calm, Duration> longest = new HashMap<>();
+    for (Pause pause : pauses(history)) {
+      if (pause.calm().kinds().size() == 1
+          && parties.contains(pause.party())
+          && pause.length().isPresent()) {
+        longest.merge(
+            pause.calm(), pause.length().get(), BinaryOperator.maxBy(Comparator.naturalOrder()));
+      }
+    }
+    return longest.keySet().stream()
+        .collect(groupingBy(calm -> calm.kinds().get(0), mapping(longest::get, toList())));
   }
 
   private List<Pause> pauses(History history) {

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baton.chaos.Vitals.Gauge;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -40,7 +42,31 @@ final class Report {
         seconds(Collections.max(pauses)));
     Stream.of(Gauge.values()).forEach(this::steepest);
     counts("**violations**", verdict -> verdict.violations().size());
+    pausesByKind();
     return table.toString();
+  }
+
+  private void pausesByKind() {
+    Map<String, List<Duration>> all = new TreeMap<>();
+    verdicts
+        .values()
+        .forEach(
+            verdict ->
+                verdict
+                    .pausesByKind()
+                    .forEach(
+                        (kind, pauses) ->
+                            all.computeIfAbsent(kind, first -> new ArrayList<>()).addAll(pauses)));
+    table.append(
+        "\n| fault, when it came alone | times | median pause | longest |\n|---|--:|--:|--:|\n");
+    all.forEach(
+        (kind, pauses) -> {
+          Collections.sort(pauses);
+          row(
+              kind,
+              Stream.of(number(pauses.size()), seconds(pauses.get(pauses.size() / 2))),
+              seconds(Collections.max(pauses)));
+        });
   }
 
   /** Shows the process in which a gauge rose most, if it was sampled. */

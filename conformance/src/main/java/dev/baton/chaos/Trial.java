@@ -77,10 +77,10 @@ final class Trial implements AutoCloseable {
     if (!crew.crashes().isEmpty()) {
       crew.crashes().forEach(crash -> crashes.add("crash after " + after + ": " + crash));
       // The pause means nothing, but the checker still has to know what happened to Redis.
-      calms.add(new History.Calm(after, usableNanos, Set.of()));
+      calms.add(new History.Calm(after, kinds, usableNanos, Set.of()));
       return false;
     }
-    calms.add(new History.Calm(after, usableNanos, resumed ? established : everyone()));
+    calms.add(new History.Calm(after, kinds, usableNanos, resumed ? established : everyone()));
     deployment.restore();
     if (plan.soaks()) {
       Vitals.sample(deployment.primaries(), crew.journalOf("redis"));
@@ -117,6 +117,7 @@ final class Trial implements AutoCloseable {
         count(faults.stream()),
         history.events().stream().collect(groupingBy(Event::kind, summingLong(Event::count))),
         progress.longestPause(history),
+        progress.pausesByKind(history, LockWorkload.BRIEF),
         Level.of(history),
         violations);
   }

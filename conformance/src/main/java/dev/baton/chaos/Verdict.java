@@ -9,5 +9,6 @@ record Verdict(
     Map<String, Long> faults,
     Map<String, Long> events,
     Duration longestPause,
+    Map<String, List<Duration>> pausesByKind,
     List<Level> levels,
     List<String> violations) {}

@@ -47,8 +47,9 @@ class CheckerTest {
     Event fresh = new Event(CacheWorkload.READS, CacheWorkload.KEY, "two", 30, 35, 2, 1);
     Event stale = new Event(CacheWorkload.READS, CacheWorkload.KEY, "two", 40, 45, 1, 1);
     List<Event> events = List.of(evict, racing, fresh, stale);
-    History.Calm cut = new History.Calm("fault 1 [connections cut]", 50, Set.of());
-    History.Calm failover = new History.Calm("fault 2 [failover, planned]", 60, Set.of());
+    History.Calm cut = new History.Calm("fault 1 [connections cut]", List.of(), 50, Set.of());
+    History.Calm failover =
+        new History.Calm("fault 2 [failover, planned]", List.of(), 60, Set.of());
     assertThat(CacheWorkload.staleReads(new History(events, List.of(cut, failover)))).hasSize(1);
     assertThat(CacheWorkload.staleReads(new History(events, List.of(failover)))).isEmpty();
   }
@@ -185,7 +186,7 @@ class CheckerTest {
 
   private static History calmAt(long millis, Set<String> awaited, Event... events) {
     return new History(
-        List.of(events), List.of(new History.Calm("a flush", nanos(millis), awaited)));
+        List.of(events), List.of(new History.Calm("a flush", List.of(), nanos(millis), awaited)));
   }
 
   private static Event hold(String name, long from, long until, long token) {

@@ -203,6 +203,26 @@ public abstract class Scenario {
     }
   }
 
+  /**
+   * Asserts that after the loss, with a holder and an idle client, everything resumes long before a
+   * lease is over.
+   */
+  protected final void assertResumesWithoutALease(Runnable loss) throws Exception {
+    foundNamespace();
+    connectWithRecovery(ENDLESS_LEASE);
+    Lease held = connectWithRecovery(ENDLESS_LEASE).lock(NAME).acquire(LONG);
+    Baton rival = connectWithRecovery(ENDLESS_LEASE);
+    long id = rival.sequence(NAME).nextId();
+
+    loss.run();
+
+    for (int name = 0; name < 64; name++) { // So that each shard is asked.
+      rival.lock("free " + name).acquire(LONG).close();
+    }
+    assertThat(rival.sequence(NAME).nextId()).isGreaterThan(id);
+    assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), BRIEF);
+  }
+
   /** Asserts that the rival gets in, and that the holder has given up by then. */
   protected static void assertGivenUpBeforeEntry(Lease held, DistributedLock rival)
       throws Exception {

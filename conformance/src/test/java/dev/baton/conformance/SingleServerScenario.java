@@ -50,6 +50,13 @@ public abstract class SingleServerScenario extends Scenario {
     return open(builder(network.uri()).lease(lease));
   }
 
+  /** A client that is cut off, so that the next recovery lasts its lease. */
+  protected final void addAbsentClient(Duration lease) {
+    FaultProxy network = newNetwork();
+    open(withRecovery(network.uri(), lease).label("absent"));
+    network.refuse();
+  }
+
   /** The server's URI with {@code user:password} in it. */
   protected final String uriWith(String login) {
     return signedIn(redis().uri(), login);

@@ -12,6 +12,7 @@ import dev.baton.engine.job.Jobs;
 import dev.baton.engine.limit.Limits;
 import dev.baton.engine.lock.StoreLocks;
 import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Ticker;
@@ -44,6 +45,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -70,35 +72,38 @@ public final class RedisBaton implements Baton {
       Connector connector,
       ClientConfig config,
       @Nullable Bridge bridge,
+      Optional<Duration> waitForRedis,
       List<BatonListener> listeners) {
     ClassPreloader.run();
     Timing timing = config.timing();
     this.connector = connector;
     scheduler = new Scheduler(Ticker.SYSTEM);
     startup = new Startup(scheduler);
+    OutageLimit outageLimit = new OutageLimit(startup, OutageLimit.NONE).or(waitForRedis);
     events = new EventPublisher(listeners, scheduler);
     router = new Router(connector, timing, scheduler);
-    table = new LockTable(config, connector, router, startup);
+    table = new LockTable(config, connector, router, outageLimit);
     RedisBridges bridges = new RedisBridges(bridge, router, timing);
     locks =
         new StoreLocks(
-            table, config.identity().label(), timing, scheduler, startup, events, bridges);
+            table, config.identity().label(), timing, scheduler, outageLimit, events, bridges);
     jobs = new Jobs(table, locks);
     ids = new Ids(table, locks, scheduler, events);
-    limits = new Limits(router, config.namespace(), table::awaitShardCount, startup, events);
+    limits = new Limits(router, config.namespace(), table::awaitShardCount, outageLimit, events);
     caches = new Caches(router, config.namespace(), table::awaitShardCount, locks);
     listing = new LockListing(router, config.namespace());
-    scheduler.every(Timing.TICK_NANOS, new StatusLog(table, startup, scheduler, events)::tick);
+    scheduler.every(
+        Timing.TICK_NANOS,
+        new StatusLog(table, config.namespace(), startup, scheduler, events)::tick);
   }
 
-  /** Returns once locks can be had or, with {@code retry}, Redis has turned out unavailable. */
-  public Baton connect(int replicas, boolean retry) {
-    Runnable connect =
+  public Baton connect(int replicas, Startup.Mode mode, String skipRecoverySetting) {
+    Runnable reach =
         () -> {
           router.connect(replicas);
           table.join();
         };
-    startup.connect(connect, this::disconnect, retry);
+    startup.connect(reach, () -> table.awaitService(skipRecoverySetting), this::disconnect, mode);
     return this;
   }
 
@@ -183,8 +188,8 @@ public final class RedisBaton implements Baton {
     } catch (IllegalStateException isClosed) {
       failure = new BatonException("Baton was closed");
     }
-    boolean reached = failure == null || (!closed.get() && table.recovery() != null);
-    return reached ? table.status() : new Status(Status.State.UNAVAILABLE, failure);
+    boolean reached = failure == null || (!closed.get() && table.pause() != null);
+    return reached ? table.status() : new Status(Status.State.UNAVAILABLE, failure, List.of());
   }
 
   @Override

@@ -8,10 +8,12 @@ import dev.baton.engine.runtime.EventPublisher;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.table.LockTable;
+import dev.baton.engine.table.Pause;
 import dev.baton.internal.Messages;
 import dev.baton.observe.BatonListener;
 import dev.baton.observe.Status;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Logs each change of a Baton's status once, with its cause and how long the last one lasted. */
@@ -20,53 +22,96 @@ final class StatusLog {
   private static final long MIN_OUTAGE_NANOS = MILLISECONDS.toNanos(200);
 
   private final LockTable table;
+  private final String namespace;
   private final Startup startup;
   private final Scheduler scheduler;
   private final EventPublisher events;
-  private Status.State logged = Status.State.CONNECTED;
-  private boolean loggedMending;
-  private long changedNanos;
-  private long availableNanos;
-  private boolean wasRecovering;
 
-  StatusLog(LockTable table, Startup startup, Scheduler scheduler, EventPublisher events) {
+  private Status logged = new Status(Status.State.CONNECTED, null, List.of());
+  private long loggedNanos;
+  private long changedNanos;
+
+  /** When it last had the state that was logged. */
+  private long steadyNanos;
+
+  private long recoveries;
+  private boolean isRecovering;
+  private boolean loggedRecovery;
+
+  StatusLog(
+      LockTable table,
+      String namespace,
+      Startup startup,
+      Scheduler scheduler,
+      EventPublisher events) {
     this.table = table;
+    this.namespace = namespace;
     this.startup = startup;
     this.scheduler = scheduler;
     this.events = events;
-    this.availableNanos = scheduler.now();
+    this.steadyNanos = scheduler.now();
   }
 
   void tick() {
-    String recovery = table.recovery();
-    if (recovery != null && !wasRecovering) {
+    long now = scheduler.now();
+    long met = table.recoveries();
+    if (met != recoveries && !isRecovering) {
+      isRecovering = true;
+      loggedRecovery = !startup.isConnected();
       events.publishLater(BatonListener::recovering);
     }
-    wasRecovering = recovery != null;
-    long now = scheduler.now();
-    Status status = startup.isConnected() && !startup.isClosed() ? table.status() : null;
-    BatonException cause = status == null ? null : status.cause();
-    availableNanos = cause == null ? now : availableNanos;
-    if (status == null
-        || (status.state() == logged && needsMending(cause) == loggedMending)
-        || (cause != null && now - availableNanos < MIN_OUTAGE_NANOS)
-        || (status.state() == Status.State.RECOVERING && recovery == null)) {
+    recoveries = met;
+    if (!startup.isConnected() || startup.isClosed()) {
+      steadyNanos = now;
       return;
     }
+    Status status = table.status();
+    if (status.state() == Status.State.CONNECTED && isRecovering) {
+      isRecovering = false;
+      if (!loggedRecovery) {
+        scheduler.log(
+            Level.WARNING,
+            "Baton has recovered at once in namespace "
+                + Messages.quoted(namespace)
+                + ": "
+                + table.causeOfLatestRecovery(),
+            null);
+      }
+    }
+    if (status.state() == logged.state()
+        && needsMending(status.cause()) == needsMending(logged.cause())) {
+      steadyNanos = now;
+      if (!status.waitingFor().equals(logged.waitingFor())
+          && now - loggedNanos > 10 * MIN_OUTAGE_NANOS) {
+        log(status, now);
+      }
+    } else if (status.state() == Status.State.CONNECTED || now - steadyNanos >= MIN_OUTAGE_NANOS) {
+      log(status, now);
+      changedNanos = steadyNanos;
+      steadyNanos = now;
+    }
+  }
+
+  private void log(Status status, long now) {
     String after =
-        (logged == Status.State.RECOVERING ? " after a recovery of " : " after an outage of ")
+        (logged.state() == Status.State.RECOVERING
+                ? " after a recovery of "
+                : " after an outage of ")
             + Messages.nanos(now - changedNanos);
+    Pause pause = table.pause();
+    BatonException cause = status.cause();
     if (cause != null) {
       scheduler.log(Level.WARNING, "Baton cannot use Redis: " + cause.getMessage(), null);
-    } else if (status.state() == Status.State.RECOVERING) {
-      String back = logged == Status.State.CONNECTED ? "" : "has reconnected" + after + ", but ";
-      scheduler.log(Level.WARNING, "Baton " + back + "grants nothing for " + recovery, null);
-    } else {
+    } else if (status.state() == Status.State.CONNECTED) {
       scheduler.log(Level.INFO, "Baton is available again" + after, null);
+    } else if (pause != null) {
+      String back = logged.cause() == null ? "" : "has reconnected" + after + ", but ";
+      scheduler.log(
+          Level.WARNING, "Baton " + back + "grants nothing for " + pause.describe(namespace), null);
+      loggedRecovery = true;
     }
-    logged = status.state();
-    loggedMending = needsMending(cause);
-    changedNanos = availableNanos;
+    logged = status;
+    loggedNanos = now;
   }
 
   /** Such as a wrong password, which is news also in the middle of an outage. */

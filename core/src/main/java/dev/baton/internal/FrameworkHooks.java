@@ -29,5 +29,8 @@ public interface FrameworkHooks {
   /** For a shutdown: waits until no other thread is in {@code call}, {@code run} or a JDK lock. */
   void awaitScopes(Duration timeout) throws InterruptedException;
 
+  /** After {@code buildInBackground}, waits as a first call would. */
+  void awaitStart();
+
   Object newOwner();
 }

@@ -1,6 +1,7 @@
 package dev.baton.internal;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 
 /** How messages write times and users' text. */
@@ -19,6 +20,17 @@ public final class Messages {
 
   public static String nanos(long nanos) {
     return duration(Duration.ofNanos(nanos));
+  }
+
+  /** Whom a recovery awaits: {@code count} clients, of which the first have these labels. */
+  public static String waitingFor(List<String> labels, int count) {
+    if (count == 0) {
+      return "No earlier client has returned to say who else was there";
+    }
+    List<String> first = labels.stream().limit(8).map(Messages::plain).toList();
+    return "It ends sooner if these clients return: "
+        + String.join(", ", first)
+        + (count > first.size() ? " and " + (count - first.size()) + " more" : "");
   }
 
   public static String quoted(String text) {

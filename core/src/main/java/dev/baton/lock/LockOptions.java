@@ -2,6 +2,7 @@ package dev.baton.lock;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.internal.Inputs;
 import dev.baton.internal.Messages;
 import java.time.Duration;
 import java.util.List;
@@ -10,12 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** How a lock is held. Immutable: {@code LockOptions.defaults().maxHold(Duration.ofMinutes(1))}. */
 public final class LockOptions {
-  private static final LockOptions DEFAULTS = new LockOptions(null, null);
+  private static final LockOptions DEFAULTS = new LockOptions(null, null, null);
 
   private final @Nullable Duration maxHold;
   private final @Nullable Bridge bridge;
+  private final @Nullable Duration waitForRedis;
 
-  private LockOptions(@Nullable Duration maxHold, @Nullable Bridge bridge) {
+  private LockOptions(
+      @Nullable Duration maxHold, @Nullable Bridge bridge, @Nullable Duration waitForRedis) {
+    this.waitForRedis = waitForRedis;
     this.maxHold = maxHold;
     this.bridge = bridge;
   }
@@ -31,7 +35,7 @@ public final class LockOptions {
       throw new IllegalArgumentException(
           "maxHold must be at least 1 ms, but was " + Messages.duration(limit));
     }
-    return new LockOptions(limit, bridge);
+    return new LockOptions(limit, bridge, waitForRedis);
   }
 
   /** The time after which a hold ends by itself, if there is one. */
@@ -41,12 +45,23 @@ public final class LockOptions {
 
   /** Returns options under which a hold also has the key of another lock library. */
   public LockOptions bridge(Bridge bridge) {
-    return new LockOptions(maxHold, requireNonNull(bridge, "bridge must not be null"));
+    return new LockOptions(
+        maxHold, requireNonNull(bridge, "bridge must not be null"), waitForRedis);
   }
 
   /** The bridge that this lock has in place of the builder's, if there is one. */
   public Optional<Bridge> bridge() {
     return Optional.ofNullable(bridge);
+  }
+
+  /** Returns options with this in place of {@link dev.baton.Baton.Builder#waitForRedis}. */
+  public LockOptions waitForRedis(Duration limit) {
+    var unused = Inputs.nanos("waitForRedis", limit);
+    return new LockOptions(maxHold, bridge, limit);
+  }
+
+  public Optional<Duration> waitForRedis() {
+    return Optional.ofNullable(waitForRedis);
   }
 
   @Override
@@ -60,6 +75,6 @@ public final class LockOptions {
   }
 
   private List<?> values() {
-    return List.of(maxHold(), bridge());
+    return List.of(maxHold(), bridge(), waitForRedis());
   }
 }

@@ -10,8 +10,14 @@ import java.util.List;
  * answer, unless it says otherwise.
  */
 public interface Inspector extends AutoCloseable {
-  /** How long until every shard grants locks again: zero unless a recovery is due or under way. */
+  /**
+   * How long at most until every shard grants locks again: zero unless a recovery is due or under
+   * way.
+   */
   Duration recoveryLeft();
+
+  /** The labels of the clients that a recovery is waiting for. It ends early if they all return. */
+  List<String> recoveryWaitsFor();
 
   /** The clients whose lease has not run out. */
   List<ClientInfo> clients();

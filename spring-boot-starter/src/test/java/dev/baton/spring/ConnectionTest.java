@@ -9,6 +9,7 @@ import dev.baton.Baton;
 import dev.baton.RedisUnavailableException;
 import dev.baton.id.IdGenerator;
 import dev.baton.lock.DistributedLock;
+import dev.baton.observe.Status;
 import dev.baton.spring.boot.BatonProperties;
 import dev.baton.testkit.RedisCluster;
 import dev.baton.testkit.RedisSentinels;
@@ -168,5 +169,33 @@ class ConnectionTest extends AppTest {
             .map(setting -> "spring.data.redis." + setting)
             .toList();
     assertThat(isFree(start(all).getBean(Baton.class).lock("sku"))).isTrue();
+  }
+
+  static class WatchesTheStart {
+    final Status.State whileBeansAreMade;
+
+    WatchesTheStart(Baton baton) {
+      whileBeansAreMade = baton.status().state();
+    }
+  }
+
+  static class LocksAsItIsMade {
+    LocksAsItIsMade(Baton baton) {
+      assertThat(isFree(baton.lock("migration"))).isTrue();
+    }
+  }
+
+  @Test
+  void theWaitInANewNamespaceRunsBesideTheStartAndIsOverByItsEnd() {
+    var app = start(List.of("baton.skip-recovery=false", "baton.lease=5s"), WatchesTheStart.class);
+    assertThat(app.getBean(WatchesTheStart.class).whileBeansAreMade)
+        .isEqualTo(Status.State.RECOVERING);
+    assertThat(app.getBean(Baton.class).status().state()).isEqualTo(Status.State.CONNECTED);
+  }
+
+  @Test
+  void aCallDuringTheStartWaitsForIt() {
+    assertThat(start(LocksAsItIsMade.class, "baton.skip-recovery=false", "baton.lease=3s"))
+        .isNotNull();
   }
 }

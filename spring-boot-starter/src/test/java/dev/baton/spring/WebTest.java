@@ -8,7 +8,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpStatus;
@@ -32,6 +34,12 @@ class WebTest extends AppTest {
     @RateLimited(value = "1/10s", key = "{user}")
     public Mono<String> mono(String user) {
       return Mono.just("sent");
+    }
+
+    @GetMapping("/patient")
+    @WithLock(value = "sku", waitFor = "1h")
+    public String patient() {
+      return "bought";
     }
 
     @GetMapping("/buy")
@@ -101,5 +109,30 @@ class WebTest extends AppTest {
     assertThat(response.body())
         .contains("\"status\":" + status)
         .doesNotContain("rival-host", "127.0.0.1", "pid");
+  }
+
+  @Test
+  void anOutageThatIsOlderThanItsLimitGivesA503AtOnceAndSaysWhenToRetry() throws Exception {
+    var app =
+        start(
+            List.of("spring.main.web-application-type=servlet", "baton.wait-for-redis=300ms"),
+            Api.class);
+    base = "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port");
+    redis.kill();
+    long startNanos = System.nanoTime();
+    for (int request = 0; request < 40; request++) {
+      HttpResponse<String> refused = get(request % 2 == 0 ? "/patient" : "/code?user=1");
+      assertProblem(refused, 503);
+      assertThat(refused.headers().firstValue("Retry-After")).hasValue("1");
+    }
+    assertThat(Duration.ofNanos(System.nanoTime() - startNanos))
+        .as("less than the limit for each")
+        .isLessThan(Duration.ofMillis(300).multipliedBy(40));
+  }
+
+  @Test
+  void theFallbackForLimitsAppliesFromAColdStart() {
+    redis.kill();
+    assertThat(start(Api.class, "baton.limits-when-unavailable=allow").code("1")).isEqualTo("sent");
   }
 }

@@ -2,7 +2,9 @@ package dev.baton.bench.harness;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.baton.testkit.RedisSentinels;
 import java.net.URI;
+import java.util.stream.Stream;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -21,7 +23,15 @@ public final class Redissons {
   }
 
   private static RedissonClient connect(Config config, URI uri, Resources open) {
-    if (Rig.isCluster(uri)) {
+    if (uri.getScheme().equals("redis-sentinel")) {
+      config
+          .useSentinelServers()
+          .setMasterName(RedisSentinels.MASTER)
+          .addSentinelAddress(
+              Stream.of(uri.getRawAuthority().split(","))
+                  .map(each -> "redis://" + each)
+                  .toArray(String[]::new));
+    } else if (Rig.isCluster(uri)) {
       config.useClusterServers().addNodeAddress(uri.toString());
     } else {
       config.useSingleServer().setAddress(uri.toString());

@@ -2,11 +2,14 @@ import { Timeline } from './timeline.js';
 import { duration, element, fetchJson, nameOf, plain, repeat, whereIs } from './view.js';
 
 const NAMED = 4; // holders or waiters in one cell
+const firstOf = (labels) => labels.slice(0, 8).map(plain).join(', ')
+  + (labels.length > 8 ? ` and ${labels.length - 8} more` : '');
 const STATES = {
   ready: ['Connected'],
-  recovering: ['Recovering', (data) => `Redis is recovering, with ${duration(data.recoveryLeftMillis)}`
+  recovering: ['Recovering', (data) => `Redis is recovering, with up to ${duration(data.recoveryLeftMillis)}`
     + ' to go. The namespace is new, or Redis restarted, failed over or lost it. Holders keep their'
-    + ' locks but may be missing here, and new ones wait.'],
+    + ' locks but may be missing here, and new ones wait.'
+    + (data.recoveryWaitsFor.length ? ` It is waiting for ${firstOf(data.recoveryWaitsFor)}.` : '')],
   down: ['Redis is down', (data) => `Redis is down, so what follows is out of date: ${data.error}`],
   refused: ['Refused by Redis', (data) => data.error],
   gone: ['Disconnected', () => 'The baton ui command has stopped, so what follows is out of date.'],

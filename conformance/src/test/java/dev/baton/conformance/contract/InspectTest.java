@@ -53,7 +53,7 @@ class InspectTest extends Contract {
         .containsExactly("till", "web");
 
     closeAll(inspector, web, till);
-    assertThat(deployment().fields()).containsOnly("format", "header", "clients");
+    assertThat(deployment().fields()).containsOnly("format", "header", "clients", "members");
   }
 
   @Test

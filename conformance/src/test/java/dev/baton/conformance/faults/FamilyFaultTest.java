@@ -1,6 +1,7 @@
 package dev.baton.conformance.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
 import dev.baton.conformance.Candidate;
@@ -8,6 +9,7 @@ import dev.baton.conformance.SingleServerScenario;
 import dev.baton.lock.DistributedReadWriteLock;
 import dev.baton.lock.Election;
 import dev.baton.lock.Lease;
+import dev.baton.observe.Status;
 import dev.baton.testkit.FaultProxy;
 import java.time.Instant;
 import java.util.List;
@@ -62,9 +64,11 @@ class FamilyFaultTest extends SingleServerScenario {
     Baton rival = connectWithRecovery(ROOMY_LEASE);
     network.refuse();
     redis().command("FLUSHALL");
-    CompletableFuture<Lease> waiter = enqueue(rival.semaphore(NAME, 100));
+    CompletableFuture<Lease> waiter = rival.semaphore(NAME, 100).acquireAsync(LONG);
+    eventually().until(() -> rival.status().state() == Status.State.RECOVERING);
     network.heal();
-    assertKeptThenHandedOver(held, waiter, ROOMY_LEASE.plusSeconds(1));
+    assertThatThrownBy(() -> resultOf(waiter)).hasMessageContaining("in use with 1 permits");
+    held.close();
   }
 
   @Test

@@ -61,19 +61,19 @@ class LoggingTest extends SingleServerScenario {
   void aRecoveryIsLoggedWithItsCause() {
     foundNamespace();
     connectWithRecovery(LEASE);
+    addAbsentClient(LEASE);
     CapturedLog log = closeLater(new CapturedLog());
 
     redis().command("FLUSHALL");
     awaitLine(log, "INFO .* again after a recovery of " + TIME);
     assertThat(log.lines())
         .filteredOn(line -> line.contains("grants nothing"))
-        .singleElement()
-        .asString()
-        .contains("WARNING", NAMESPACE, "flush");
+        .anySatisfy(
+            line -> assertThat(line).contains("WARNING", NAMESPACE, "flush", "return: absent"));
 
     redis().command("SAVE");
     redis().restart();
-    awaitLine(log, "WARNING .*grants nothing for .*restarted or failed over.*");
+    awaitLine(log, "WARNING .*(recovered at once|grants nothing).*restarted or failed over.*");
   }
 
   @Test

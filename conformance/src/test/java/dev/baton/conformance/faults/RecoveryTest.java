@@ -64,7 +64,12 @@ class RecoveryTest extends Scenario {
     Lease held = takeLock(connectWithRecovery(ROOMY_LEASE));
     CompletableFuture<Lease> waiter = enqueue(rival.lock(NAME));
     forget();
-    assertKeptThenHandedOver(held, waiter, ROOMY_LEASE.plusMillis(500));
+    assertKeptThenHandedOver(held, waiter, LEASE);
+  }
+
+  @Test
+  void recoveryEndsOnceEveryClientIsBack() throws Exception {
+    assertResumesWithoutALease(this::forget);
   }
 
   @Test

@@ -71,6 +71,7 @@ class RedisForgetsTest extends SingleServerScenario {
     DistributedLock lock = connectWithRecovery(lease).lock(NAME);
     assertThat(stopwatch.elapsed()).isGreaterThan(lease.multipliedBy(9).dividedBy(10));
     assertFree(connectWithRecovery(lease).lock(NAME));
+    addAbsentClient(lease);
     forget("flush");
     assertThatThrownBy(lock::tryAcquire).isInstanceOf(RedisUnavailableException.class);
   }

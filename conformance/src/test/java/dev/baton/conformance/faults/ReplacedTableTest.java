@@ -74,7 +74,7 @@ class ReplacedTableTest extends SingleServerScenario {
 
     redis().command("RENAME", "copy", TABLE);
 
-    eventually().until(() -> baton.status().state() == Status.State.RECOVERING);
+    eventually().until(() -> !entries().isEmpty());
     assertKeptThenHandedOver(held, rival.lock(NAME).acquireAsync(LONG), ROOMY_LEASE.plus(BRIEF));
   }
 
@@ -84,11 +84,16 @@ class ReplacedTableTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     Duration lease = ROOMY_LEASE.multipliedBy(2);
     Baton baton = open(withRecovery(network.uri(), lease));
+    FaultProxy rivalsNetwork = newNetwork();
+    Baton rival = open(withRecovery(rivalsNetwork.uri(), lease));
+    rivalsNetwork.refuse(); // So the copy has all that it has sent.
+    eventually().until(() -> rival.status().state() == Status.State.UNAVAILABLE);
     redis().command("COPY", TABLE, "copy");
     Lease earlier = baton.lock(NAME).acquire(LONG);
     network.silence();
     redis().command("RENAME", "copy", TABLE);
-    Lease later = connectWithRecovery(lease).lock(NAME).acquire(LONG);
+    rivalsNetwork.heal();
+    Lease later = rival.lock(NAME).acquire(LONG);
 
     network.heal();
 
@@ -110,13 +115,8 @@ class ReplacedTableTest extends SingleServerScenario {
       redis().command("FLUSHALL");
     }
 
-    Task<Baton> connecting = Task.call(withRecovery(redis().uri(), LEASE)::build);
-
-    throughout(
-        LEASE.plusSeconds(subscribes ? 1 : 3), () -> assertThat(connecting.isDone()).isFalse());
+    assertBusy(connectWithRecovery(LEASE).lock(NAME));
     held.close();
-    connecting.interrupt();
-    assertThatThrownBy(connecting::result).hasMessageContaining("interrupted");
   }
 
   @Test

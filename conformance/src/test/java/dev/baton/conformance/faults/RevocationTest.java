@@ -126,6 +126,7 @@ class RevocationTest extends SingleServerScenario {
     try (Lease held = baton.lock(NAME).acquire(LONG);
         Inspector inspector = builder().inspect()) {
       assertThat(inspector.recoveryLeft()).isZero();
+      addAbsentClient(ROOMY_LEASE);
       redis().command("FLUSHALL");
       eventually()
           .until(() -> !inspector.recoveryLeft().isZero() && !inspector.locks("*", 1).isEmpty());

@@ -91,6 +91,7 @@ class WallClockTest extends SingleServerScenario {
     Baton baton = connectWithRecovery(LEASE);
     long id = baton.sequence(NAME).nextId();
     long flake = baton.snowflake(NAME).nextId();
+    addAbsentClient(LEASE);
     redis().command("FLUSHALL");
     assertThatThrownBy(baton.lock(NAME)::tryAcquire).hasMessageContaining("recovering");
     redis().stepClock(ofHours(-2));

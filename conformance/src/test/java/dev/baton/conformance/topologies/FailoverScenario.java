@@ -58,6 +58,11 @@ abstract class FailoverScenario<R extends ReplicatedRedis> extends Scenario {
   }
 
   @Test
+  void recoveryEndsOnceEveryClientHasFollowed() throws Exception {
+    assertResumesWithoutALease(() -> redis.failOver(primary()));
+  }
+
+  @Test
   void holdThatThePromotedReplicaNeverSawKeepsANewcomerOut() throws Exception {
     foundNamespace();
     Baton baton = connectWithRecovery(ROOMY_LEASE);

@@ -1,52 +1,17 @@
 package dev.baton.engine.table;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.engine.connection.ScriptCall;
 import dev.baton.engine.runtime.SendMode;
-import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.store.LockSpec;
 import dev.baton.engine.store.LockSpec.Kind;
-import dev.baton.engine.topology.Heartbeat;
-import dev.baton.redis.Address;
-import dev.baton.testkit.RedisServer;
-import java.io.IOException;
-import java.util.function.BooleanSupplier;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import redis.clients.jedis.Jedis;
 
 /** The exact moments at which a hold ends and the next begins, on a stepped clock. */
-class DeadlineTest implements Hold.Listener {
-  private static final long LEASE = MILLISECONDS.toNanos(10_000);
-  private static final long STEP = MILLISECONDS.toNanos(20);
-
-  private final RedisServer server = RedisServer.start();
-  private final Jedis jedis = new Jedis("127.0.0.1", server.port());
-  private final SteppedRedis.Server redis;
-  private final SteppedClient holder;
-  private final SteppedClient rival;
-  private long now;
-  private long configEpoch;
-  private boolean deposed;
-
-  DeadlineTest() throws IOException {
-    redis = new SteppedRedis(jedis).new Server();
-    holder = join("holder", LEASE);
-    rival = join("rival", LEASE);
-    runUntil(() -> holder.nanosUntilReady() == 0 && rival.nanosUntilReady() == 0, holder, rival);
-  }
-
-  @AfterEach
-  void stop() {
-    jedis.close();
-    server.close();
-  }
-
+class DeadlineTest extends SteppedScenario {
   @Test
   void aCutOffHolderGivesUpOneMarginBeforeItsRivalEntersWithinOneLease() {
     Hold held = ask(holder, 0);
@@ -124,6 +89,7 @@ class DeadlineTest implements Hold.Listener {
   @Test
   void recoveryLastsTheLongestLeaseThatAnyClientRemembers() {
     SteppedClient hasty = join("hasty", LEASE / 10);
+    runUntil(hasty::isServed, hasty, holder);
     Hold held = ask(holder, 0);
     redis.flush();
     Hold next = ask(hasty, 0);
@@ -134,18 +100,18 @@ class DeadlineTest implements Hold.Listener {
   @Test
   void aPrimaryThatSentinelElectsAgainRecovers() {
     SteppedClient witnessed = join("witnessed", LEASE);
-    runUntil(() -> witnessed.nanosUntilReady() == 0, witnessed);
+    runUntil(() -> witnessed.isServed(), witnessed, holder);
     configEpoch += 2;
-    runUntil(() -> witnessed.nanosUntilReady() > LEASE * 9 / 10, witnessed);
+    runUntil(() -> witnessed.pause() != null, witnessed);
   }
 
   @Test
   void aNodeThatHasFinishedImportingTheTableRecovers() {
     redis.importing = true;
-    runUntil(() -> holder.nanosUntilReady() > 0, holder);
-    runUntil(() -> holder.nanosUntilReady() == 0, holder);
+    runUntil(() -> holder.pause() != null, holder);
+    runUntil(() -> holder.isServed(), holder);
     redis.importing = false;
-    runUntil(() -> holder.nanosUntilReady() > LEASE * 9 / 10, holder);
+    runUntil(() -> holder.session.recoveries == 3, holder);
   }
 
   @Test
@@ -171,7 +137,7 @@ class DeadlineTest implements Hold.Listener {
     assertThat(rival.isHeld(ask(rival, "another", 0))).isTrue();
     now += LEASE * 3 / 10;
     redis.clockAheadNanos = -LEASE * 3 / 10 + STEP;
-    SteppedClient taker = newcomer ? join("newcomer", LEASE) : holder;
+    SteppedClient taker = newcomer ? join("newcomer", LEASE, true) : holder;
     Hold held = ask(taker, 0);
     long renewed = now;
     redis.clockAheadNanos = 0;
@@ -234,30 +200,6 @@ class DeadlineTest implements Hold.Listener {
     assertThat(entered - start).isBetween(LEASE * 26 / 10, LEASE * 27 / 10);
   }
 
-  private SteppedClient join(String name, long leaseNanos) {
-    ClientConfig config =
-        new ClientConfig(
-            "test", new ClientIdentity(name, "", "", 0), name, new Timing(leaseNanos), false);
-    SteppedClient table = new SteppedClient(config, 0, 1, () -> now);
-    talk(table);
-    return table;
-  }
-
-  private Hold ask(SteppedClient table, long maxHoldNanos) {
-    return ask(table, "sku", maxHoldNanos);
-  }
-
-  private Hold ask(SteppedClient table, String name, long maxHoldNanos) {
-    return ask(table, LockSpec.exclusive(name, false, maxHoldNanos));
-  }
-
-  private Hold ask(SteppedClient table, LockSpec spec) {
-    Hold hold = new Hold(spec, null, this);
-    table.locks.ask(hold, false, SendMode.QUEUE);
-    talk(table);
-    return hold;
-  }
-
   private Runnable heartbeatWithSlowReply() {
     now += LEASE / 3 + 1;
     holder.tick();
@@ -267,43 +209,4 @@ class DeadlineTest implements Hold.Listener {
       witness(holder);
     };
   }
-
-  /** Runs the call now, and returns the arrival of its reply. */
-  private Runnable exchange(ScriptCall call) {
-    byte[] reply = redis.run(call, now, (channel, message) -> {});
-    return () -> call.answered(reply, Address.UNDISCLOSED);
-  }
-
-  private void talk(SteppedClient table) {
-    for (ScriptCall call; (call = table.exchange.next()) != null; ) {
-      exchange(call).run();
-      witness(table);
-    }
-  }
-
-  private void witness(SteppedClient table) {
-    Heartbeat heartbeat = table.exchange.takeHeartbeat();
-    if (heartbeat != null && !deposed) {
-      heartbeat.confirm().accept(configEpoch);
-    }
-  }
-
-  /** Lets time pass, with only these clients in touch with Redis. */
-  private long runUntil(BooleanSupplier done, SteppedClient... connected) {
-    for (long start = now; !done.getAsBoolean(); ) {
-      assertThat(now - start).as("time waited").isLessThan(3 * LEASE);
-      now += STEP;
-      for (SteppedClient table : connected) {
-        table.tick();
-        talk(table);
-      }
-    }
-    return now;
-  }
-
-  @Override
-  public void wake() {}
-
-  @Override
-  public void lost(Runnable told) {}
 }

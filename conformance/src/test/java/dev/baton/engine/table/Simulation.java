@@ -13,21 +13,22 @@ import dev.baton.engine.store.LockSpec.Kind;
 import dev.baton.engine.store.Refusal;
 import dev.baton.engine.table.SteppedRedis.Server;
 import dev.baton.engine.topology.Heartbeat;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 
 /**
- * Three clients, two shards and every kind of lock, on a clock that only this class moves. The
- * network loses, repeats, delays and reorders. Clients freeze, die and run out of heap. Servers
- * restart, fail over with the old primary alive, and have clocks that step or stand still. A seed
- * decides every step.
+ * A few clients, two shards and every kind of lock, on a clock that only this class moves. The
+ * network loses, repeats, delays and reorders. Clients join, leave, freeze, die and run out of
+ * heap. Servers restart, fail over with the old primary alive, and have clocks that step or stand
+ * still. A seed decides every step.
  */
 public final class Simulation {
   private static final Timing TIMING = new Timing(MILLISECONDS.toNanos(1000));
@@ -46,6 +47,7 @@ public final class Simulation {
     final List<SteppedClient> tables = new ArrayList<>();
     Server server = primary;
     long frozenUntil;
+    boolean closed;
 
     Client() {
       String name = "client" + ++started;
@@ -53,7 +55,7 @@ public final class Simulation {
           new ClientConfig(
               SteppedRedis.NAMESPACE,
               new ClientIdentity(name, "", "", 0),
-              name,
+              "%032x".formatted(started),
               TIMING,
               skipRecovery);
       for (int shard = 0; shard < SteppedRedis.SHARDS; shard++) {
@@ -92,14 +94,15 @@ public final class Simulation {
 
   /** One call of one thread. */
   final class Caller implements Hold.Listener {
-    final Client client = pick(clients);
+    final Client client;
     final SteppedClient table;
     final Hold hold;
     boolean woken;
     boolean told;
     boolean gone;
 
-    private Caller() {
+    private Caller(Client client) {
+      this.client = client;
       int shard = random.nextInt(SteppedRedis.SHARDS);
       table = client.tables.get(shard);
       hold = new Hold(spec("name in " + shard), null, this);
@@ -177,23 +180,25 @@ public final class Simulation {
   }
 
   /** Runs a seed and returns how many holds were granted. For use through another class loader. */
-  public static ToIntFunction<Integer> on(Jedis jedis, boolean skipRecovery) {
-    try {
-      SteppedRedis redis = new SteppedRedis(jedis);
-      return seed -> new Simulation(redis, seed, skipRecovery).run();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  public static ToIntFunction<Integer> on(
+      Jedis jedis, boolean skipRecovery, boolean churns, UnaryOperator<String> change) {
+    SteppedRedis redis = new SteppedRedis(jedis, change);
+    return seed -> new Simulation(redis, seed, skipRecovery).run(churns);
   }
 
-  private int run() {
+  private int run(boolean churns) {
     AllocationFaults.strikes = () -> heapMayFill && random.nextInt(300) == 0;
     runWithoutFaults(LEASE * 3 / 2, () -> {});
-    for (int i = 0; i < 400; i++) {
-      step();
+    for (int i = 0; i < (churns ? 3 : 400); i++) {
+      if (churns) {
+        churnAroundALoss();
+      } else {
+        step();
+      }
       check();
     }
     clients.forEach(client -> client.frozenUntil = 0);
+    clients.removeIf(client -> client.closed);
     runWithoutFaults(LEASE * 5, () -> callers.forEach(this::release));
 
     assertThat(callers)
@@ -211,7 +216,7 @@ public final class Simulation {
   private void step() {
     int dice = random.nextInt(400);
     if (dice < 45) {
-      ask();
+      ask(pick(clients));
     } else if (dice < 70 && !callers.isEmpty()) {
       release(pick(callers));
     } else if (dice < 76 && !callers.isEmpty()) {
@@ -230,6 +235,79 @@ public final class Simulation {
       runWithoutFaults(random.nextLong(LEASE / 2), () -> {});
     } else if (dice >= 391) {
       strike();
+    }
+  }
+
+  /** Clients come, go and freeze around one or two losses, so quickly that few leases run out. */
+  private void churnAroundALoss() {
+    clients.forEach(client -> client.frozenUntil = 0);
+    runWithoutFaults(LEASE * 3 / 2, () -> callers.forEach(this::release));
+    for (int losses = 1 + random.nextInt(2); losses > 0; losses--) {
+      IntStream.range(0, 8).forEach(step -> churn());
+      askInTurn(clients.get(clients.size() - 1), pick(clients));
+      switch (random.nextInt(3)) {
+        case 0 -> loseData(primary::flush);
+        case 1 -> loseData(primary::restartFromSnapshot);
+        default -> loseData(() -> primary = primary.promoteReplica());
+      }
+      clients.forEach(client -> client.frozenUntil = random.nextInt(3) == 0 ? now + LEASE : 0);
+      IntStream.range(0, random.nextInt(3)).forEach(step -> churn());
+      askInTurn(clients.toArray(Client[]::new));
+    }
+  }
+
+  private void askInTurn(Client... askers) {
+    for (Client client : askers) {
+      ask(client);
+      takeBlock(client);
+      exchangeSome();
+    }
+  }
+
+  private void churn() {
+    Client client = pick(clients);
+    switch (random.nextInt(12)) {
+      case 0, 1, 2 -> client.frozenUntil = now + random.nextLong(LEASE);
+      case 3 -> client.frozenUntil = 0;
+      case 4, 5, 6 -> join();
+      case 7, 8 -> leave(client);
+      case 9 -> primary.takeSnapshot();
+      case 10 -> pass(random.nextLong(LEASE / 3));
+      default -> strike();
+    }
+    exchangeSome();
+  }
+
+  private void exchangeSome() {
+    pass(random.nextLong(MILLISECONDS.toNanos(3)));
+    for (int rounds = random.nextInt(16); rounds > 0; rounds--) {
+      clients.forEach(this::send);
+      for (int left = 4 * underWay.size(); left > 0 && !underWay.isEmpty(); left--) {
+        deliver(random.nextInt(8) > 0 ? 0 : random.nextInt(underWay.size()));
+      }
+    }
+  }
+
+  private void join() {
+    clients.removeIf(
+        client ->
+            client.closed
+                && client.tables.stream().allMatch(table -> table.session.id == Session.NONE));
+    if (clients.size() < 4) {
+      clients.add(new Client());
+    }
+  }
+
+  /** Closes a client, as Baton does when its holders are told at once. */
+  private void leave(Client client) {
+    if (now >= client.frozenUntil
+        && clients.stream().filter(other -> !other.closed).count() > 1
+        && !client.closed) {
+      check();
+      callers.removeIf(caller -> caller.client == client);
+      client.closed = true;
+      client.tables.forEach(TableClient::close);
+      client.tables.forEach(TableClient::leave);
     }
   }
 
@@ -278,9 +356,9 @@ public final class Simulation {
     };
   }
 
-  private void ask() {
-    Caller caller = new Caller();
-    if (now >= caller.client.frozenUntil) {
+  private void ask(Client client) {
+    Caller caller = new Caller(client);
+    if (now >= caller.client.frozenUntil && !caller.client.closed) {
       callers.add(caller);
       boolean tryOnly = random.nextInt(5) == 0;
       caller.act(() -> caller.table.locks.ask(caller.hold, tryOnly, SendMode.QUEUE));
@@ -302,9 +380,9 @@ public final class Simulation {
   }
 
   private void takeBlock(Client client) {
-    byte[] details = ByteBuffer.allocate(16).putDouble(4096).putDouble(1).array();
+    byte[] details = ByteBuffer.allocate(16).putDouble(65_536).putDouble(1).array();
     TableCommand command = new TableCommand('S', new byte[] {'q'}, details);
-    if (client.run(() -> client.tables.get(0).send(command, SendMode.QUEUE))) {
+    if (!client.closed && client.run(() -> client.tables.get(0).send(command, SendMode.QUEUE))) {
       commands.add(command);
     }
   }
@@ -343,14 +421,20 @@ public final class Simulation {
 
   private byte[] execute(Server server, ScriptCall call) {
     now += 10_000;
+    String prefix = server.address.toString();
     return server.run(
         call,
         wallClock == WallClock.STOPPED ? 0 : now,
-        (channel, message) -> {
+        (channel, published) -> {
+          // Each server keeps its tables under a prefix, and a table names itself in a broadcast.
+          byte[] message =
+              channel.startsWith(prefix)
+                  ? Arrays.copyOfRange(published, prefix.length(), published.length)
+                  : published;
           for (Client client : clients) {
             // One subscription serves all shards, and does not say which channel a message had.
-            if ((channel.startsWith(client.config.channels() + ":") || channel.endsWith(":all"))
-                && random.nextInt(3) > 0) {
+            if ((channel.startsWith(client.config.channels() + ":") || channel.endsWith(":locks"))
+                && random.nextInt(3) > (now < client.frozenUntil ? 1 : 0)) {
               client.receive(() -> client.tables.forEach(table -> table.published(message)));
             }
           }

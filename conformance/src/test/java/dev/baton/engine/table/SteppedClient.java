@@ -6,6 +6,7 @@ import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Ticker;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.state.LockShard;
+import dev.baton.redis.Address;
 
 /**
  * One shard of one client, with its local state, on a test's clock. The test carries its batches.
@@ -28,7 +29,12 @@ final class SteppedClient extends TableClient {
   }
 
   @Override
-  void consultWitness() {
+  public void consultWitness(boolean isFirst) {
+    AllocationFaults.allocate();
+  }
+
+  @Override
+  public void promptClientsOn(Address node) {
     AllocationFaults.allocate();
   }
 

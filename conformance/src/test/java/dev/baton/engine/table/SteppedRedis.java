@@ -7,11 +7,13 @@ import dev.baton.engine.topology.Slots;
 import dev.baton.redis.Address;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 
@@ -28,6 +30,7 @@ final class SteppedRedis {
       local micros, info, published, real = tonumber(table.remove(ARGV)), table.remove(ARGV), {}, redis
       local redis = {
         error_reply = real.error_reply,
+        sha1hex = real.sha1hex,
         call = function(command, ...)
           if command == 'TIME' then return { 0, micros } end
           if command == 'INFO' then return info end
@@ -47,15 +50,22 @@ final class SteppedRedis {
   private final byte[] sha;
   private int starts;
 
-  SteppedRedis(Jedis jedis) throws IOException {
+  SteppedRedis(Jedis jedis) {
+    this(jedis, UnaryOperator.identity());
+  }
+
+  /** {@code change} can take a protection out of the script. */
+  SteppedRedis(Jedis jedis, UnaryOperator<String> change) {
     this.jedis = jedis;
     StringBuilder source = new StringBuilder(BEFORE);
     for (String file : Batch.FILES) {
       try (InputStream in = Batch.class.getResourceAsStream(file)) {
         source.append(new String(in.readAllBytes(), UTF_8));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
-    sha = jedis.scriptLoad((source + AFTER).getBytes(UTF_8));
+    sha = jedis.scriptLoad(change.apply(source + AFTER).getBytes(UTF_8));
   }
 
   /** Removes every server's data. */

@@ -47,5 +47,9 @@ record Deployment(
   }
 
   /** The lock table, or why a client could not use it. */
-  record Table(@Nullable String refusal, List<ClientInfo> clients, Duration recoveryLeft) {}
+  record Table(
+      @Nullable String refusal,
+      List<ClientInfo> clients,
+      Duration recoveryLeft,
+      List<String> awaited) {}
 }

@@ -75,9 +75,10 @@ final class DeploymentProbe {
       // First, since it names every permission that is missing and not just one.
       listing.script.ask(0, 'j');
       IntStream.range(1, listing.script.shards()).forEach(shard -> listing.script.ask(shard, 'j'));
-      return new Deployment.Table(null, listing.clients(), listing.recoveryLeft());
+      return new Deployment.Table(
+          null, listing.clients(), listing.recoveryLeft(), listing.recoveryWaitsFor());
     } catch (BatonException e) {
-      return new Deployment.Table(e.getMessage(), List.of(), Duration.ZERO);
+      return new Deployment.Table(e.getMessage(), List.of(), Duration.ZERO, List.of());
     }
   }
 

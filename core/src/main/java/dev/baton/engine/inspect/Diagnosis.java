@@ -240,15 +240,18 @@ final class Diagnosis {
 
   private void recovery() {
     Duration left = deployment.table().recoveryLeft();
+    List<String> awaited = deployment.table().awaited();
     if (left.isZero()) {
       add("recovery", "none in progress", ok("Locks are granted."));
     } else {
       add(
           "recovery",
-          "in progress, " + Messages.duration(left) + " to go",
+          "in progress, up to " + Messages.duration(left) + " to go",
           warning(
               "The namespace is new, or Redis restarted, failed over or lost it. New locks wait."
-                  + " It ends by itself once a client is connected; if it recurs, find the cause."));
+                  + " It ends by itself once a client is connected. "
+                  + Messages.waitingFor(awaited, awaited.size())
+                  + "."));
     }
   }
 

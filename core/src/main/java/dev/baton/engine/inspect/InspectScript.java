@@ -29,6 +29,7 @@ final class InspectScript {
                   "/dev/baton/engine/table/header.lua",
                   "/dev/baton/engine/table/history.lua",
                   "inspector.lua",
+                  "/dev/baton/engine/table/roster.lua",
                   "/dev/baton/engine/table/sessions.lua",
                   "/dev/baton/engine/table/holders.lua",
                   "inspect.lua"))

@@ -3,6 +3,7 @@ package dev.baton.engine.inspect;
 import static dev.baton.engine.connection.PlainCommands.sized;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.engine.table.Roster;
 import dev.baton.engine.topology.Router;
 import dev.baton.engine.topology.Slots;
 import dev.baton.internal.Inputs;
@@ -91,7 +92,9 @@ public final class LockListing {
   /** Every client has a session in every shard, so the first knows them all. */
   List<ClientInfo> clients() {
     SessionListing sessions = new SessionListing(script, 0);
-    sessions.fetch(InspectScript.ids(script.ask(0, 'S').position(1 + Double.BYTES)));
+    ByteBuffer state = script.ask(0, 'S').position(1 + Double.BYTES);
+    var unused = sized(state);
+    sessions.fetch(InspectScript.ids(state));
     // A client that has joined again is listed twice until its old session runs out.
     Map<String, ClientInfo> byId = new TreeMap<>();
     sessions.all().stream()
@@ -105,6 +108,14 @@ public final class LockListing {
     return IntStream.range(0, script.shards())
         .mapToObj(shard -> InspectScript.duration(script.ask(shard, 'S').position(1)))
         .max(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  List<String> recoveryWaitsFor() {
+    return IntStream.range(0, script.shards())
+        .mapToObj(
+            shard -> Roster.labelsOf(sized(script.ask(shard, 'S').position(1 + Double.BYTES))))
+        .max(Comparator.comparingInt(List::size))
         .orElseThrow();
   }
 }

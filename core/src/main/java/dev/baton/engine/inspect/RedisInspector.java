@@ -40,6 +40,11 @@ public final class RedisInspector implements Inspector {
   }
 
   @Override
+  public List<String> recoveryWaitsFor() {
+    return listing.recoveryWaitsFor();
+  }
+
+  @Override
   public List<ClientInfo> clients() {
     return listing.clients();
   }

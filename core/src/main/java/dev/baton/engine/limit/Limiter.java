@@ -10,10 +10,10 @@ import dev.baton.engine.command.KeyCommand;
 import dev.baton.engine.command.Keyspace;
 import dev.baton.engine.limit.LimitCodec.Answer;
 import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.PoolFuture;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.SendMode;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.internal.Inputs;
 import dev.baton.internal.Messages;
 import dev.baton.limit.Decision;
@@ -41,7 +41,7 @@ final class Limiter implements RateLimiter {
   /** What all limiters of a Baton share, with what this process knows about their callers. */
   record Shared(
       Scheduler scheduler,
-      Startup startup,
+      OutageLimit outageLimit,
       EventPublisher events,
       ExpiringMap<CachedRefusal> refusals,
       ExpiringMap<PrepaidPermits> prepaid,
@@ -62,6 +62,7 @@ final class Limiter implements RateLimiter {
   private final String what;
   private final long burst;
   private final long timeoutNanos;
+  private final OutageLimit outageLimit;
 
   Limiter(String name, List<Rate> rates, LimitOptions options, Keyspace.Group keys, Shared shared) {
     this.shared = shared;
@@ -74,6 +75,7 @@ final class Limiter implements RateLimiter {
     this.signature = rates + name;
     this.what = "no answer from limiter " + Messages.quoted(name);
     this.burst = rates.stream().mapToLong(Rate::burst).min().orElseThrow();
+    this.outageLimit = shared.outageLimit.or(options.waitForRedis());
     this.timeoutNanos = Inputs.nanos("timeout", options.timeout());
   }
 
@@ -153,7 +155,7 @@ final class Limiter implements RateLimiter {
 
   private @Nullable Decision decideIfNotConnected(String key, long permits, long waitNanos) {
     boolean throwing = options.whenUnavailable() == Fallback.THROW;
-    BatonException failure = shared.startup.await(throwing ? waitNanos : 0, false);
+    BatonException failure = outageLimit.awaitConnection(throwing ? waitNanos : 0, false);
     if (failure != null && (throwing || !(failure instanceof RedisUnavailableException))) {
       throw failure;
     }
@@ -245,7 +247,8 @@ final class Limiter implements RateLimiter {
     }
 
     private boolean skipsRedis() {
-      return options.whenUnavailable() != Fallback.THROW
+      boolean isTooLong = batcher.route.downNanos(scheduler.now()) > outageLimit.nanos();
+      return (isTooLong || options.whenUnavailable() != Fallback.THROW)
           && batcher.isDown(command)
           && command.answer.cancel(false);
     }

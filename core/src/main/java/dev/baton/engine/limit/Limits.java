@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.baton.engine.command.Keyspace;
 import dev.baton.engine.connection.Script;
 import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.topology.Router;
 import dev.baton.internal.Inputs;
 import dev.baton.limit.LimitOptions;
@@ -34,12 +34,16 @@ public final class Limits {
   private final Keyspace keyspace;
 
   public Limits(
-      Router router, String namespace, IntSupplier shards, Startup startup, EventPublisher events) {
+      Router router,
+      String namespace,
+      IntSupplier shards,
+      OutageLimit outageLimit,
+      EventPublisher events) {
     Scheduler scheduler = router.scheduler;
     this.shared =
         new Limiter.Shared(
             scheduler,
-            startup,
+            outageLimit,
             events,
             new ExpiringMap<>(),
             new ExpiringMap<>(),

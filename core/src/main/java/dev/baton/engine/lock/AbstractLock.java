@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.BatonException;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.PoolFuture;
 import dev.baton.engine.runtime.Scheduler;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.store.LockSpec;
 import dev.baton.engine.store.LockSpec.Kind;
@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider {
   final ThreadOwners owners;
   final Scheduler scheduler;
-  final Startup startup;
+  final OutageLimit outageLimit;
 
-  AbstractLock(ThreadOwners owners, Scheduler scheduler, Startup startup) {
+  AbstractLock(ThreadOwners owners, Scheduler scheduler, OutageLimit outageLimit) {
     this.owners = owners;
     this.scheduler = scheduler;
-    this.startup = startup;
+    this.outageLimit = outageLimit;
   }
 
   /** A wait for new holds of these of its locks. */
@@ -73,11 +73,10 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
         lease = adopt(acquisition, null);
         return lease;
       }
-      if (transactions != null) {
-        transactions.beforeWait();
-      }
       ManagedLease granted =
-          newWait(acquisition.wanted, waitNanos, acquisition.holdings()).block(mode);
+          transactions == null
+              ? newWait(acquisition.wanted, waitNanos, acquisition.holdings()).block(mode)
+              : blockUntilUsable(acquisition, waitNanos, mode, transactions);
       ManagedLease adopted = granted == null ? null : adopt(acquisition, granted);
       if (adopted != null && transactions != null && acquisition.downgraded() == null) {
         transactions.afterLock();
@@ -89,6 +88,32 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
         acquisition.discard();
       }
     }
+  }
+
+  private @Nullable ManagedLease blockUntilUsable(
+      Acquisition acquisition, long waitNanos, AcquireMode mode, Transactions transactions) {
+    transactions.beforeWait();
+    long startNanos = scheduler.now();
+    ManagedLease granted =
+        newWait(acquisition.wanted, waitNanos, acquisition.holdings()).block(mode);
+    if (granted == null) {
+      return null;
+    }
+    try {
+      if (transactions.hasConnectionForLock()) {
+        return granted;
+      }
+      scheduler.await(granted.giveBack(), scheduler.now() + Timing.GRACE_NANOS);
+    } catch (Throwable e) {
+      granted.discard();
+      throw e;
+    }
+    transactions.awaitConnection(waitNanos - (scheduler.now() - startNanos));
+    long leftNanos =
+        waitNanos == QueueWait.ENDLESS_NANOS
+            ? waitNanos
+            : Math.max(0, waitNanos - (scheduler.now() - startNanos));
+    return newWait(acquisition.wanted, leftNanos, acquisition.holdings()).block(mode);
   }
 
   /** A reader may not wait for the write lock, since two such readers would wait for each other. */
@@ -152,7 +177,8 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
   }
 
   private @Nullable ManagedLease takeConnected(long waitNanos, AcquireMode mode) {
-    BatonException notConnected = startup.await(Timing.GRACE_NANOS, mode.interruptible());
+    BatonException notConnected =
+        outageLimit.awaitConnection(Timing.GRACE_NANOS, mode.interruptible());
     if (notConnected == null) {
       return take(waitNanos, mode);
     } else if (mode.interruptible() && Thread.currentThread().isInterrupted()) {
@@ -218,7 +244,7 @@ abstract class AbstractLock implements DistributedLock, FrameworkHooks.Provider 
       long waitNanos,
       @Nullable Holdings holdings,
       PoolFuture<? super ManagedLease> result) {
-    BatonException notConnected = startup.failure();
+    BatonException notConnected = outageLimit.awaitConnection(0, false);
     if (notConnected != null) {
       result.completeExceptionally(notConnected);
     } else {

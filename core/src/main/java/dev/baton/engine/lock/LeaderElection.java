@@ -185,7 +185,9 @@ final class LeaderElection implements Election {
     try {
       Throwable cause = thrown.getCause();
       refused =
-          cause != null && cause.getClass() == BatonException.class && !lock.startup.isClosed();
+          cause != null
+              && cause.getClass() == BatonException.class
+              && !lock.outageLimit.startup().isClosed();
       Level level =
           (refused && !wasRefused) || thrown instanceof Error ? Level.WARNING : Level.DEBUG;
       wasRefused = refused;

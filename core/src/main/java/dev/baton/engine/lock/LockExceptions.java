@@ -6,7 +6,6 @@ import dev.baton.BatonException;
 import dev.baton.DeadlockException;
 import dev.baton.LeaseLostException;
 import dev.baton.LockTimeoutException;
-import dev.baton.RedisUnavailableException;
 import dev.baton.engine.runtime.Failures;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.store.LockSpec;
@@ -32,11 +31,6 @@ final class LockExceptions {
           (waited + ", which is a deadlock: " + deadlock.cycle())
               + ". Take the locks together, with lockAll or a collection in @WithLock, or always in"
               + " the same order");
-    } else if (refusal instanceof Refusal.Recovering recovering) {
-      return new RedisUnavailableException(
-          waited
-              + ": Redis has restarted, failed over or lost the lock table, and is recovering for"
-              + (" another " + Messages.nanos(recovering.leftNanos())));
     } else if (refusal instanceof Refusal.Failed failed) {
       BatonException cause = failed.cause();
       return Failures.wrap("cannot take " + hold.spec + ": " + cause.getMessage(), cause);

@@ -2,8 +2,8 @@ package dev.baton.engine.lock;
 
 import dev.baton.LeaseLostException;
 import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.store.LockSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,8 @@ final class MultiLock extends AbstractLock {
       EventPublisher events,
       ThreadOwners owners,
       Scheduler scheduler,
-      Startup startup) {
-    super(owners, scheduler, startup);
+      OutageLimit outageLimit) {
+    super(owners, scheduler, outageLimit);
     this.sorted = sorted;
     this.waits = waits;
     this.events = events;

@@ -1,7 +1,7 @@
 package dev.baton.engine.lock;
 
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.store.LockSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +17,8 @@ class NamedLock extends AbstractLock {
       LockWait.Factory<?> waits,
       ThreadOwners owners,
       Scheduler scheduler,
-      Startup startup) {
-    super(owners, scheduler, startup);
+      OutageLimit outageLimit) {
+    super(owners, scheduler, outageLimit);
     this.spec = spec;
     this.specs = List.of(spec);
     this.waits = waits;
@@ -26,7 +26,7 @@ class NamedLock extends AbstractLock {
 
   /** A lock that works as {@code like} does. */
   NamedLock(LockSpec spec, NamedLock like) {
-    this(spec, like.waits, like.owners, like.scheduler, like.startup);
+    this(spec, like.waits, like.owners, like.scheduler, like.outageLimit);
   }
 
   @Override

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *   then leave the queue and ask once more, which yields the lock or a holder to name;
  *   if that gets no answer, the store is unavailable. So silence never reads as "busy".
  *
+ * An outage that is older than its limit ends the wait at any point.
+ *
  * Trying once is a wait of zero. A blocked thread sleeps between steps; a future uses the timer.
  */
 public final class QueueWait implements LockWait {
@@ -33,6 +35,7 @@ public final class QueueWait implements LockWait {
   private final DeadlockDetector deadlocks;
   private final Hold hold;
   private final long waitNanos;
+  private final long outageLimitNanos;
   private final long startNanos;
   private long graceNanos = Timing.GRACE_NANOS;
   private boolean isLastTry;
@@ -43,7 +46,12 @@ public final class QueueWait implements LockWait {
   private @Nullable Thread asker;
 
   QueueWait(
-      HoldLease lease, long waitNanos, @Nullable Holdings holdings, DeadlockDetector deadlocks) {
+      HoldLease lease,
+      long waitNanos,
+      long outageLimitNanos,
+      @Nullable Holdings holdings,
+      DeadlockDetector deadlocks) {
+    this.outageLimitNanos = outageLimitNanos;
     this.holdings = holdings;
     this.deadlocks = deadlocks;
     this.scheduler = lease.scheduler;
@@ -70,10 +78,11 @@ public final class QueueWait implements LockWait {
       }
       leftNanos += graceNanos;
     }
-    if (leftNanos <= 0) {
+    long outageLeftNanos = outageLimitNanos - shard.store.unavailableNanos(now);
+    if (leftNanos <= 0 || outageLeftNanos <= 0) {
       shard.refuse(hold, new Refusal.Unanswered());
     }
-    return leftNanos;
+    return Math.min(leftNanos, Math.max(outageLeftNanos, Timing.TICK_NANOS));
   }
 
   @Override

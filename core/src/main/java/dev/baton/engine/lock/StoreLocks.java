@@ -3,8 +3,8 @@ package dev.baton.engine.lock;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.engine.runtime.EventPublisher;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
-import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.state.Hold;
 import dev.baton.engine.state.LockShards;
@@ -38,12 +38,12 @@ public final class StoreLocks {
   private final LockStore store;
   private final Timing timing;
   private final Scheduler scheduler;
-  private final Startup startup;
+  private final OutageLimit outageLimit;
   private final EventPublisher events;
   private final Bridges bridges;
   private final LockShards shards;
   private final ThreadOwners owners;
-  private final LockWait.Factory<QueueWait> plainWaits;
+  private final DeadlockDetector deadlocks;
 
   /** {@code label} is how messages name this process. */
   public StoreLocks(
@@ -51,34 +51,44 @@ public final class StoreLocks {
       String label,
       Timing timing,
       Scheduler scheduler,
-      Startup startup,
+      OutageLimit outageLimit,
       EventPublisher events,
       Bridges bridges) {
     this.store = store;
     this.timing = timing;
     this.scheduler = scheduler;
-    this.startup = startup;
+    this.outageLimit = outageLimit;
     this.events = events;
     this.bridges = bridges;
     shards = new LockShards(store, label, scheduler);
-    owners = new ThreadOwners(scheduler, timing);
-    DeadlockDetector deadlocks = new DeadlockDetector(store, label, scheduler);
-    plainWaits =
-        (spec, nanos, holdings) -> {
-          Hold downgraded = holdings == null ? null : holdings.downgraded();
-          HoldLease lease =
-              new HoldLease(shards.of(spec.name()), spec, downgraded, scheduler, events);
-          return new QueueWait(lease, nanos, holdings, deadlocks);
-        };
+    owners = new ThreadOwners(scheduler, timing, outageLimit.startup());
+    deadlocks = new DeadlockDetector(store, label, scheduler);
   }
 
+  private LockWait.Factory<QueueWait> plainWaits(OutageLimit limit) {
+    return (spec, nanos, holdings) -> {
+      Hold downgraded = holdings == null ? null : holdings.downgraded();
+      HoldLease lease = new HoldLease(shards.of(spec.name()), spec, downgraded, scheduler, events);
+      return new QueueWait(lease, nanos, limit.nanos(), holdings, deadlocks);
+    };
+  }
+
+  /** A job that has won its run waits through an outage, since nobody else would make that run. */
   public DistributedLock of(LockSpec spec) {
-    return named(spec, plainWaits);
+    return plain(spec, spec.kind() == Kind.JOB ? unlimited() : outageLimit);
   }
 
-  private NamedLock named(LockSpec spec, LockWait.Factory<?> waits) {
+  private OutageLimit unlimited() {
+    return new OutageLimit(outageLimit.startup(), OutageLimit.NONE);
+  }
+
+  private NamedLock plain(LockSpec spec, OutageLimit limit) {
+    return named(spec, plainWaits(limit), limit);
+  }
+
+  private NamedLock named(LockSpec spec, LockWait.Factory<?> waits, OutageLimit limit) {
     return new NamedLock(
-        spec, events.hasListeners() ? timed(waits) : waits, owners, scheduler, startup);
+        spec, events.hasListeners() ? timed(waits) : waits, owners, scheduler, limit);
   }
 
   private LockWait.Factory<TimedWait> timed(LockWait.Factory<?> waits) {
@@ -88,12 +98,20 @@ public final class StoreLocks {
   }
 
   public DistributedLock exclusive(String name, boolean fair, LockOptions options) {
-    return named(LockSpec.exclusive(name, fair, maxHoldNanos(options)), exclusiveWaits(options));
+    return named(
+        LockSpec.exclusive(name, fair, maxHoldNanos(options)),
+        exclusiveWaits(options),
+        limitOf(options));
+  }
+
+  private OutageLimit limitOf(LockOptions options) {
+    return outageLimit.or(options.waitForRedis());
   }
 
   private LockWait.Factory<?> exclusiveWaits(LockOptions options) {
-    LockWait.Factory<?> bridged = bridges.waitsFor(options, plainWaits);
-    return bridged != null ? bridged : plainWaits;
+    LockWait.Factory<QueueWait> plain = plainWaits(limitOf(options));
+    LockWait.Factory<?> bridged = bridges.waitsFor(options, plain);
+    return bridged != null ? bridged : plain;
   }
 
   public DistributedLock all(Collection<String> names, LockOptions options) {
@@ -106,24 +124,25 @@ public final class StoreLocks {
       sorted.put(name, spec);
     }
     List<LockSpec> specs = List.copyOf(sorted.values());
-    return new MultiLock(specs, exclusiveWaits(options), events, owners, scheduler, startup);
+    return new MultiLock(
+        specs, exclusiveWaits(options), events, owners, scheduler, limitOf(options));
   }
 
   public DistributedReadWriteLock readWrite(String name, LockOptions options) {
     long maxHoldNanos = sharedMaxHoldNanos(options);
-    NamedLock read = named(LockSpec.of(Kind.READ, name, maxHoldNanos), plainWaits);
+    NamedLock read = plain(LockSpec.of(Kind.READ, name, maxHoldNanos), limitOf(options));
     NamedLock write = new NamedLock(LockSpec.of(Kind.WRITE, name, maxHoldNanos), read);
     return new NamedReadWriteLock(read, write, shards);
   }
 
   public DistributedSemaphore semaphore(String name, int permits, LockOptions options) {
     LockSpec spec = LockSpec.permits(name, permits, 1, sharedMaxHoldNanos(options));
-    return new NamedSemaphore(named(spec, plainWaits), store);
+    return new NamedSemaphore(plain(spec, limitOf(options)), store);
   }
 
   public Election election(String name, Election.Listener listener) {
     requireNonNull(listener, "listener must not be null");
-    NamedLock lock = named(LockSpec.of(Kind.LEADER, name, 0), plainWaits);
+    NamedLock lock = plain(LockSpec.of(Kind.LEADER, name, 0), unlimited());
     return new LeaderElection(lock, store, timing, listener).start();
   }
 

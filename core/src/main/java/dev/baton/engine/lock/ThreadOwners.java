@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.engine.runtime.Scheduler;
+import dev.baton.engine.runtime.Startup;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.internal.Caller;
 import dev.baton.internal.FrameworkHooks;
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** The owners that are threads. As a caller, it is whichever thread asks. */
 final class ThreadOwners implements Caller, FrameworkHooks {
   private final Scheduler scheduler;
+  private final Startup startup;
   private final AtomicReference<@Nullable Transactions> transactions = new AtomicReference<>();
 
   // Not a ThreadLocal, since the holds of a thread have to be found after it has died.
   private final Map<Thread, LeaseOwner> owners = new ConcurrentHashMap<>();
 
-  ThreadOwners(Scheduler scheduler, Timing timing) {
+  ThreadOwners(Scheduler scheduler, Timing timing, Startup startup) {
+    this.startup = startup;
     this.scheduler = scheduler;
     scheduler.every(timing.pollNanos(), this::freeLeasesOfDeadThreads);
   }
@@ -57,6 +60,11 @@ final class ThreadOwners implements Caller, FrameworkHooks {
   @Nullable Holdings holdings() {
     LeaseOwner known = owners.get(Thread.currentThread());
     return known == null || known.isEmpty() ? null : lock -> known.weightOf(lock, this);
+  }
+
+  @Override
+  public void awaitStart() {
+    startup.awaitStart();
   }
 
   @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a source to whichever pipeline serves its shard, and paces it after a failure. */
 public final class Route extends NodePipeline.Sender {
-  private static final long MAX_PAUSE_NANOS = MILLISECONDS.toNanos(100);
+  private static final long MAX_PAUSE_NANOS = MILLISECONDS.toNanos(40);
 
   /** An unbroken run of failures. */
   private record Outage(BatonException cause, long sinceNanos, long retryNanos) {}

@@ -1,7 +1,5 @@
 package dev.baton.engine.pubsub;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.engine.runtime.BatonThread;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.Timing;
@@ -20,7 +18,6 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +30,7 @@ public final class Subscribers implements AutoCloseable {
   private final Router router;
   private final Scheduler scheduler;
   private final Timing timing;
-  private final IntFunction<String> channelOfShard;
-  private final String broadcastChannel;
+  private final IntFunction<List<byte[]>> channelsOfShard;
   private final Consumer<byte[]> listener;
   private final Map<Address, Subscriber> open = new HashMap<>();
   private boolean stopped;
@@ -50,15 +46,13 @@ public final class Subscribers implements AutoCloseable {
       Connector connector,
       Router router,
       Timing timing,
-      IntFunction<String> channelOfShard,
-      String broadcastChannel,
+      IntFunction<List<byte[]>> channelsOfShard,
       Consumer<byte[]> listener) {
     this.connector = connector;
     this.router = router;
     this.scheduler = router.scheduler;
     this.timing = timing;
-    this.channelOfShard = channelOfShard;
-    this.broadcastChannel = broadcastChannel;
+    this.channelsOfShard = channelsOfShard;
     this.listener = listener;
   }
 
@@ -147,8 +141,8 @@ public final class Subscribers implements AutoCloseable {
     }
 
     private byte[][] channels() {
-      return Stream.concat(Stream.of(broadcastChannel), shards.stream().map(channelOfShard::apply))
-          .map(channel -> channel.getBytes(UTF_8))
+      return shards.stream()
+          .flatMap(shard -> channelsOfShard.apply(shard).stream())
           .toArray(byte[][]::new);
     }
 

@@ -18,7 +18,19 @@ import org.jspecify.annotations.Nullable;
 public final class Startup {
   private static final long RETRY_NANOS = MILLISECONDS.toNanos(250);
 
+  public enum Mode {
+    OR_THROW,
+    /** If the store is unavailable, it goes on in the background. */
+    EVEN_IF_DOWN,
+    /**
+     * Likewise, and also if the store answers but grants nothing yet. The first call waits for
+     * that.
+     */
+    IN_BACKGROUND
+  }
+
   private final Scheduler scheduler;
+  private final long startNanos;
 
   /** Done once connecting has succeeded, or has been given up. */
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -27,21 +39,33 @@ public final class Startup {
   private volatile @Nullable Thread retrying;
   private volatile boolean closed;
 
+  /** Whether calls wait for the outcome of an attempt, however long a recovery takes. */
+  private volatile boolean starting;
+
+  private volatile CompletableFuture<Boolean> nextAttempt = new CompletableFuture<>();
+
   public Startup(Scheduler scheduler) {
     this.scheduler = scheduler;
+    this.startNanos = scheduler.now();
   }
 
   /**
-   * Runs {@code connect}. With {@code retry}, it goes on in the background if the store is
-   * unavailable. {@code disconnect} runs if it gives up, and has to be safe to repeat.
+   * Runs {@code reach}, and then {@code awaitService}. {@code disconnect} runs if it gives up, and
+   * has to be safe to repeat.
    */
-  public void connect(Runnable connect, Runnable disconnect, boolean retry) {
+  public void connect(Runnable reach, Runnable awaitService, Runnable disconnect, Mode mode) {
+    starting = mode == Mode.IN_BACKGROUND;
+    long firstPauseNanos = 0;
     try {
-      connect.run();
-      failure = null;
-      ended.complete(true);
+      reach.run();
+      if (!starting) {
+        awaitService.run();
+        failure = null;
+        ended.complete(true);
+        return;
+      }
     } catch (RuntimeException | Error e) {
-      if (!(retry && e instanceof RedisUnavailableException unavailable)) {
+      if (mode == Mode.OR_THROW || !(e instanceof RedisUnavailableException unavailable)) {
         disconnect.run();
         if (e instanceof UnsafeServerException unsafe) {
           throw unsafe.forUsers();
@@ -49,19 +73,28 @@ public final class Startup {
         throw e;
       }
       failure = unavailable;
+      firstPauseNanos = RETRY_NANOS;
       warn("Baton starts without Redis, and keeps trying: " + e.getMessage(), null);
-      Thread thread = new BatonThread("connect", () -> retry(connect, disconnect));
-      retrying = thread;
-      thread.start();
     }
+    long pauseNanos = firstPauseNanos;
+    Runnable connect =
+        () -> {
+          reach.run();
+          awaitService.run();
+        };
+    Thread thread = new BatonThread("connect", () -> retry(connect, disconnect, pauseNanos));
+    retrying = thread;
+    thread.start();
   }
 
-  private void retry(Runnable connect, Runnable disconnect) {
-    long startNanos = scheduler.now();
-    while (!ended.isDone()) {
+  private void retry(Runnable connect, Runnable disconnect, long firstPauseNanos) {
+    for (long pauseNanos = firstPauseNanos; !ended.isDone(); pauseNanos = RETRY_NANOS) {
       try {
-        LockSupport.parkNanos(RETRY_NANOS);
-        attempt(connect, startNanos);
+        LockSupport.parkNanos(pauseNanos);
+        CompletableFuture<Boolean> attempt = nextAttempt;
+        nextAttempt = new CompletableFuture<>();
+        attempt(connect, pauseNanos > 0);
+        attempt.complete(true);
       } catch (Throwable e) {
         scheduler.report(e);
       }
@@ -71,14 +104,17 @@ public final class Startup {
     }
   }
 
-  private void attempt(Runnable connect, long startNanos) {
+  private void attempt(Runnable connect, boolean hasFailed) {
     try {
       if (!closed) {
         connect.run();
         failure = null;
         ended.complete(true);
         String time = Messages.nanos(scheduler.now() - startNanos);
-        scheduler.log(Level.INFO, "Baton has connected to Redis after " + time, null);
+        scheduler.log(
+            hasFailed ? Level.INFO : Level.DEBUG,
+            "Baton has connected to Redis after " + time,
+            null);
       }
     } catch (UnsafeServerException e) {
       failure = e;
@@ -96,6 +132,19 @@ public final class Startup {
 
   private void warn(String message, @Nullable Throwable thrown) {
     scheduler.log(Level.WARNING, message, thrown);
+  }
+
+  /** In the background mode, waits for the connection or for the next failure, the first time. */
+  public void awaitStart() {
+    if (starting) {
+      scheduler.await(
+          CompletableFuture.anyOf(ended, nextAttempt), scheduler.now() + OutageLimit.NONE, true);
+      starting = Thread.currentThread().isInterrupted();
+    }
+  }
+
+  long ageNanos() {
+    return scheduler.now() - startNanos;
   }
 
   public boolean isConnected() {
@@ -117,6 +166,7 @@ public final class Startup {
   /** Waits for at most that long, and then returns the {@link #failure}. */
   public @Nullable BatonException await(long nanos, boolean interruptible) {
     if (!ended.isDone()) {
+      awaitStart();
       scheduler.await(ended, scheduler.now() + Math.min(nanos, Timing.GRACE_NANOS), interruptible);
     }
     return failure();

@@ -7,9 +7,6 @@ public sealed interface Refusal {
   /** Someone else has it. */
   record Busy(String holder, long heldNanos, int waiting) implements Refusal {}
 
-  /** Redis grants nothing until its recovery is over. */
-  record Recovering(long leftNanos) implements Refusal {}
-
   /** Redis did not say. */
   record Unanswered() implements Refusal {}
 

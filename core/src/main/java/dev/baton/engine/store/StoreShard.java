@@ -57,6 +57,9 @@ public interface StoreShard {
   /** For how long every attempt to reach the server has failed. */
   long downNanos(long now);
 
+  /** For how long it could grant nothing, for whatever reason; or -1 if it can now. */
+  long unavailableNanos(long now);
+
   /** The exception for a caller who got no answer, with the latest cause. */
   BatonException unavailable(String what);
 }

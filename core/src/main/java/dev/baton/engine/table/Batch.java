@@ -23,7 +23,9 @@ abstract class Batch implements ScriptCall {
               "header",
               "history",
               "request",
+              "roster",
               "sessions",
+              "recovery",
               "join",
               "renewal",
               "uncontended",
@@ -45,9 +47,10 @@ abstract class Batch implements ScriptCall {
   private static final int MAX_OPERATIONS = 128;
 
   // Where the first argument has the flags that are set later.
-  private static final int IS_HEARTBEAT_AT = 57;
-  private static final int WANTS_ECHO_AT = 58;
-  private static final int HAS_ENTRIES_AT = 60;
+  private static final int IS_HEARTBEAT_AT = 65;
+  private static final int WANTS_ECHO_AT = 66;
+  private static final int HAS_ENTRIES_AT = 68;
+  private static final int IS_CLAIMING_AT = 69;
 
   /** The script is sent the first letter. */
   enum Verb {
@@ -55,6 +58,8 @@ abstract class Batch implements ScriptCall {
     BATCH,
     /** Writes, and says whether the session is known, with no other effect. */
     PROBE,
+    /** Says that all claims are in, and who else could hold a lock. */
+    RETURN,
     LEAVE
   }
 
@@ -78,6 +83,9 @@ abstract class Batch implements ScriptCall {
   private final List<Operation> operations = new ArrayList<>();
   private int bytes;
 
+  /** Four cost about as much as one other operation. */
+  private int claims;
+
   Batch(Session session, Verb verb, byte[] readings, long now) {
     this.session = session;
     this.verb = verb;
@@ -86,7 +94,7 @@ abstract class Batch implements ScriptCall {
     this.sentNanos = now;
     words.add(session.key);
     words.add(
-        ByteBuffer.allocate(62 + session.channel.length + readings.length)
+        ByteBuffer.allocate(71 + session.channel.length + readings.length)
             .put(letterOf(verb))
             .putDouble((double) session.latestId)
             .putDouble((double) number)
@@ -95,7 +103,8 @@ abstract class Batch implements ScriptCall {
             .putDouble((double) session.clock.highestMicros(now))
             .putDouble(1000.0 * System.currentTimeMillis())
             .putDouble((double) configEpoch)
-            .put(new byte[] {0, 0, flag(session.confirmed), 1})
+            .putDouble((double) session.admission.roster.stamp)
+            .put(new byte[] {0, 0, flag(session.confirmed), 1, 0})
             .put(session.channel)
             .put((byte) 0)
             .put(readings)
@@ -109,7 +118,7 @@ abstract class Batch implements ScriptCall {
     double validUntil = session.clock.highestMicros(sentNanos) + micros(validityLeftNanos);
     words.add(config.identity().label().getBytes(UTF_8));
     words.add(
-        ByteBuffer.allocate(53 + details.length)
+        ByteBuffer.allocate(53 + Roster.MEMBER_BYTES + details.length)
             .putDouble(micros(session.timing.leaseNanos()))
             .putDouble(micros(session.timing.expiryNanos()))
             .putDouble((double) session.latest.longestLeaseMicros())
@@ -121,8 +130,25 @@ abstract class Batch implements ScriptCall {
             .put(flag(config.skipRecovery()))
             .put(OLDEST_FORMAT)
             .put(NEWEST_FORMAT)
+            .put(Roster.member(config.id(), config.identity().label()))
             .put(details)
             .array());
+  }
+
+  /** For a return or a leave. */
+  void addDetails(byte[] details) {
+    words.add(details);
+  }
+
+  /**
+   * Starts the recovery's clock again, so that this heartbeat can count before all claims are in.
+   */
+  void markAsClaiming() {
+    words.get(1)[IS_CLAIMING_AT] = 1;
+  }
+
+  boolean isClaiming() {
+    return words.get(1)[IS_CLAIMING_AT] == 1;
   }
 
   /** With {@code echo}, Redis also publishes an empty message, which tests the subscription. */
@@ -133,8 +159,9 @@ abstract class Batch implements ScriptCall {
 
   void add(Operation operation, QueueEntry entry) {
     LockSpec spec = entry.spec;
-    boolean claims = operation == Operation.CLAIM;
-    long leftNanos = claims ? Math.max(0, entry.endNanos - sentNanos) : spec.maxHoldNanos();
+    boolean isClaim = operation == Operation.CLAIM;
+    claims += isClaim ? 1 : 0;
+    long leftNanos = isClaim ? Math.max(0, entry.endNanos - sentNanos) : spec.maxHoldNanos();
     // Redis lets a limited hold run one margin longer, so that its holder is told first.
     double limit =
         spec.maxHoldNanos() == 0
@@ -148,7 +175,7 @@ abstract class Batch implements ScriptCall {
             .putInt(spec.capacity())
             .putInt(spec.weight())
             .putDouble(limit)
-            .putDouble((double) (claims ? entry.stamp : entry.downgraded))
+            .putDouble((double) (isClaim ? entry.stamp : entry.downgraded))
             .array());
     entries.add(entry);
     operations.add(operation);
@@ -181,7 +208,8 @@ abstract class Batch implements ScriptCall {
   }
 
   boolean isFull() {
-    return entries.size() + commands.size() >= MAX_OPERATIONS || bytes >= BatchSource.MAX_BYTES;
+    return entries.size() - 3 * claims / 4 + commands.size() >= MAX_OPERATIONS
+        || bytes >= BatchSource.MAX_BYTES;
   }
 
   boolean isEmpty() {
@@ -202,7 +230,7 @@ abstract class Batch implements ScriptCall {
     return (double) NANOSECONDS.toMicros(nanos);
   }
 
-  private static byte flag(boolean set) {
+  static byte flag(boolean set) {
     return (byte) (set ? 1 : 0);
   }
 

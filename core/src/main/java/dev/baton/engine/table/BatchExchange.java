@@ -28,13 +28,22 @@ import org.jspecify.annotations.Nullable;
 final class BatchExchange implements BatchSource {
   private static final byte[] NO_READINGS = {};
 
+  /** What it needs besides batches. Both are called outside the monitor. */
+  interface Transport {
+    /** There is a heartbeat to be confirmed. {@code isFirst} is whether it is a session's first. */
+    void consultWitness(boolean isFirst);
+
+    /** Tells the clients that still listen on a former primary to look for its successor. */
+    void promptClientsOn(Address node);
+  }
+
   final QueueEntries entries;
   final TableCommands commands;
   final WaiterReports reports = new WaiterReports();
   final HeartbeatSchedule schedule;
   private final EventMonitor monitor;
   private final Session session;
-  private final Runnable consultWitness;
+  private final Transport transport;
 
   /** The batches of the present session that await their outcome, oldest first. */
   private final List<Batch> outstanding = new ArrayList<>();
@@ -44,10 +53,10 @@ final class BatchExchange implements BatchSource {
   /** A shard whose validity this one's never outlasts. */
   volatile @Nullable EventMonitor validityLimit;
 
-  BatchExchange(EventMonitor monitor, Session session, Backlog backlog, Runnable consultWitness) {
+  BatchExchange(EventMonitor monitor, Session session, Backlog backlog, Transport transport) {
     this.monitor = monitor;
     this.session = session;
-    this.consultWitness = consultWitness;
+    this.transport = transport;
     this.entries = new QueueEntries(session.timing);
     this.commands = new TableCommands(monitor, session, backlog);
     this.schedule = new HeartbeatSchedule(session.timing, monitor.now());
@@ -58,7 +67,18 @@ final class BatchExchange implements BatchSource {
       return session.phase == Phase.OPEN && !session.joining;
     }
     return session.phase != Phase.LEFT
-        && (schedule.heartbeatDue || entries.hasUnsent() || commands.hasUnsent());
+        && (schedule.heartbeatDue || entries.hasUnsent() || commands.hasUnsent() || isReturnDue());
+  }
+
+  private boolean isReturnDue() {
+    return session.recoveryLeftNanos() > 0
+        && session.confirmed
+        && hasClaimedAll()
+        && session.admission.mayReturn(monitor.now());
+  }
+
+  private boolean hasClaimedAll() {
+    return entries.allClaimed() && commands.allRestored();
   }
 
   @Override
@@ -78,13 +98,20 @@ final class BatchExchange implements BatchSource {
     if (session.id == Session.NONE) {
       session.joining = true;
       Batch join = new SentBatch(Verb.JOIN, NO_READINGS, now);
-      join.addClient(monitor.validity().leftNanos(now));
+      join.addClient(session.admission.isAdmitted() ? monitor.validity().leftNanos(now) : 0);
       return join;
     } else if (session.phase == Phase.LEAVING) {
       session.phase = Phase.LEFT;
       Batch leave = new SentBatch(Verb.LEAVE, NO_READINGS, now);
       leave.noteEntries(entries.count());
+      boolean idsUnstored = commands.hasDrawnFromCounter() || session.admission.isInMargin(now);
+      leave.addDetails(new byte[] {Batch.flag(idsUnstored)});
       return leave;
+    } else if (isReturnDue()) {
+      Batch back = new SentBatch(Verb.RETURN, NO_READINGS, now);
+      back.noteEntries(entries.count());
+      back.addDetails(session.admission.startReturn());
+      return back;
     }
     // Time passes for others only up to the last moment at which this node was known to be the
     // primary. A deposed one would expire sessions that have moved on to its successor.
@@ -95,6 +122,11 @@ final class BatchExchange implements BatchSource {
     Batch batch = new SentBatch(Verb.BATCH, readings, now);
     entries.fill(batch);
     commands.fill(batch);
+    if (batch.isFull()
+        && !hasClaimedAll()
+        && monitor.validity().leftNanos(now) < session.timing.validityNanos() * 2 / 3) {
+      batch.markAsClaiming();
+    }
     if (!schedule.heartbeatDue) {
       return batch.isEmpty() ? null : batch;
     }
@@ -115,7 +147,7 @@ final class BatchExchange implements BatchSource {
       if (bytes[0] == 's') { // A repeat, whose first reply was lost.
         unanswered();
       } else if (bytes[0] == 'u' || verb == Verb.LEAVE) {
-        ifOutstanding(this, now -> endSession());
+        ifOutstanding(this, now -> endSession(verb != Verb.LEAVE));
       } else {
         ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
         Reply reply = Reply.read(in);
@@ -146,7 +178,10 @@ final class BatchExchange implements BatchSource {
   private void apply(
       Batch batch, Reply reply, List<Notification> notifications, Address node, long now) {
     boolean newRound = reply.round() != session.latest.round();
-    session.update(reply, batch.sentNanos, now);
+    session.update(reply, node, batch.sentNanos, now);
+    if (batch.verb == Verb.RETURN) {
+      returned(reply);
+    }
     schedule.heardOverdue(reply.overdue(), now);
     for (Notification each : notifications) {
       if (each.request() >= 0) {
@@ -162,20 +197,39 @@ final class BatchExchange implements BatchSource {
       schedule.readingsDue = true;
       entries.askAgainForEachLock();
     }
-    boolean wanted = schedule.renewalDue || !session.confirmed || session.mayProveMore(now);
-    if (wanted && entries.allClaimed() && commands.allRestored()) {
+    askIfServed();
+    if (session.confirmed && reply.admitted() && reply.recoveryLeftMicros() == 0) {
+      // It has yet to fetch the roster, or to confirm one that has a newcomer in it.
+      schedule.heartbeatDue |= session.admission.roster.stamp == 0 || reply.hasNewcomers();
+    }
+    boolean isFirst = !session.confirmed;
+    boolean wanted = schedule.renewalDue || isFirst || session.mayProveMore(now);
+    if (hasClaimedAll() ? wanted : batch.isClaiming() && reply.recoveryLeftMicros() > 0) {
       LongConsumer confirm =
           epoch -> monitor.run(later -> confirm(batch, reply.session(), epoch, now, later));
       unconfirmed = new Heartbeat(session.shard, node, session.hasHadReplica, this::probe, confirm);
-      monitor.defer(consultWitness);
+      monitor.defer(() -> transport.consultWitness(isFirst));
+    }
+  }
+
+  private void returned(Reply reply) {
+    session.admission.endReturn(reply.returned());
+    Address former = session.formerNode;
+    if (reply.vouchers() == 1 && former != null && !former.equals(session.node)) {
+      monitor.defer(() -> transport.promptClientsOn(former));
+    }
+  }
+
+  private void askIfServed() {
+    if (session.isServed()) {
+      entries.startAsking();
     }
   }
 
   /** Passes on news from a reply or a published message. */
   void deliver(Notification news, long now) {
     switch (news.kind()) {
-      case Notification.TIME -> session.updateClock(news.stamp(), now);
-      case Notification.FETCH -> schedule.heartbeatDue = true;
+      case Notification.FETCH -> schedule.prompt();
       case Notification.GRANTED ->
           session.highestStamp = Math.max(session.highestStamp, news.stamp());
       default -> {}
@@ -187,8 +241,6 @@ final class BatchExchange implements BatchSource {
     switch (news.kind()) {
       case Notification.GRANTED -> entries.granted(entry, news.stamp(), session.fetchedNanos, now);
       case Notification.BUSY -> busy(entry, news, now);
-      case Notification.RECOVERING ->
-          entries.refused(entry, new Refusal.Recovering(session.recoveryLeftNanos()));
       case Notification.MISMATCH -> {
         String cause =
             "it is in use with " + news.stamp() + " permits; ask for that many, or resize it";
@@ -247,16 +299,21 @@ final class BatchExchange implements BatchSource {
         session.confirmedNanos = answeredNanos;
       }
       schedule.renewalDue = false;
+      unconfirmed = isFirst ? null : unconfirmed; // It was wanted only because none had counted.
       schedule.readingsDue |= isFirst || overdue;
-      // The next batch starts a recovery's clock, or proves what the table has been waiting for.
-      schedule.heartbeatDue |= overdue || (isFirst && session.recoveryLeftNanos() > 0);
+      // The next batch fetches the roster or starts a recovery's clock, or it brings proof.
+      schedule.heartbeatDue |= overdue || isFirst;
       entries.heartbeatConfirmed();
+      askIfServed();
     }
   }
 
   private void resend(Batch batch) {
     batch.forEach((operation, entry) -> entries.resend(entry));
     commands.resend(batch.commands);
+    if (batch.verb == Verb.RETURN) {
+      session.admission.endReturn(false);
+    }
     reports.outdated = true;
     schedule.heartbeatDue = true;
     session.phase = batch.verb == Verb.LEAVE ? Phase.LEAVING : session.phase;
@@ -271,11 +328,18 @@ final class BatchExchange implements BatchSource {
     }
   }
 
-  /** What Redis has under the session is left to expire. */
-  void endSession() {
+  /** When the oldest batch was sent that has no outcome yet, or else now. */
+  long silentSinceNanos(long now) {
+    return outstanding.isEmpty() ? now : outstanding.get(0).sentNanos;
+  }
+
+  /**
+   * What Redis has under the session is left to expire. {@code isValid} is whether holds still are.
+   */
+  void endSession(boolean isValid) {
     session.end();
     outstanding.clear();
-    entries.endSession();
+    entries.endSession(isValid);
     commands.endSession();
     reports.outdated = true;
   }

@@ -17,7 +17,7 @@ public record ClientConfig(
     boolean skipRecovery) {
   /** A start for channels that no other client has. */
   public static String newChannels(String namespace) {
-    byte[] random = new byte[16];
+    byte[] random = new byte[Roster.ID_BYTES];
     new SecureRandom().nextBytes(random);
     return namespace + ":inbox:" + HexFormat.of().formatHex(random);
   }
@@ -27,9 +27,10 @@ public record ClientConfig(
     return channel.replaceFirst("(?s).*:inbox:(\\w+):\\d+", "$1");
   }
 
-  /** On which every client of the namespace hears that a table has begun a new history. */
-  String broadcastChannel() {
-    return namespace + ":all";
+  /** Its name on rosters. */
+  byte[] id() {
+    return HexFormat.of()
+        .parseHex(channels, channels.length() - 2 * Roster.ID_BYTES, channels.length());
   }
 
   String channel(int shard) {

@@ -32,8 +32,17 @@ final class HeartbeatSchedule {
     this.promptedNanos = now - timing.pollNanos();
   }
 
-  /** {@code expectsNews} is whether there may be news to fetch, which is worth a poll. */
-  void tick(long now, boolean expectsNews, boolean sweeping, boolean listening, boolean echoes) {
+  /**
+   * {@code expectsNews} is whether there may be news to fetch, which is worth a poll. With {@code
+   * isEager} and no subscription, it polls at every tick.
+   */
+  void tick(
+      long now,
+      boolean expectsNews,
+      boolean isEager,
+      boolean sweeping,
+      boolean listening,
+      boolean echoes) {
     boolean heartbeat = now - lastHeartbeatNanos >= timing.heartbeatNanos();
     // A subscription that breaks is the first sign of a restart, and a new one may have missed it.
     boolean mayHaveRestarted = listening != wasListening;
@@ -41,7 +50,7 @@ final class HeartbeatSchedule {
         (expectsNews || renewalDue || overdue)
             && now - lastPollNanos + Timing.TICK_NANOS >= timing.pollNanos();
     wasListening = listening;
-    if (heartbeat || poll || mayHaveRestarted || sweeping || (expectsNews && !listening)) {
+    if (heartbeat || poll || mayHaveRestarted || sweeping || (isEager && !listening)) {
       heartbeatDue = true;
       lastPollNanos = now;
     }
@@ -50,6 +59,12 @@ final class HeartbeatSchedule {
       renewalDue = true;
       lastHeartbeatNanos = now;
     }
+  }
+
+  /** Someone wants a heartbeat, and whatever it can prove. */
+  void prompt() {
+    heartbeatDue = true;
+    readingsDue = true;
   }
 
   /** The table has said whether something is over by its clock, and awaits proof of that. */

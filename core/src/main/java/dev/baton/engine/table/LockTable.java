@@ -7,6 +7,7 @@ import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.engine.pubsub.Subscribers;
 import dev.baton.engine.runtime.Backlog;
+import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Startup;
@@ -22,7 +23,9 @@ import dev.baton.redis.Connector;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -36,31 +39,38 @@ public final class LockTable implements LockStore {
   private final Router router;
   private final Scheduler scheduler;
   private final Startup startup;
+  private final OutageLimit outageLimit;
   private final Subscribers subscribers;
   private final Backlog backlog = new Backlog();
 
   /** Empty until the router has connected. */
   private volatile List<TableShard> shards = List.of();
 
-  public LockTable(ClientConfig config, Connector connector, Router router, Startup startup) {
+  public LockTable(
+      ClientConfig config, Connector connector, Router router, OutageLimit outageLimit) {
     this.config = config;
     this.router = router;
     this.scheduler = router.scheduler;
-    this.startup = startup;
+    this.startup = outageLimit.startup();
+    this.outageLimit = outageLimit;
     this.subscribers =
         new Subscribers(
             connector,
             router,
             config.timing(),
-            config::channel,
-            config.broadcastChannel(),
+            shard ->
+                List.of(
+                    Slots.tableKey(config.namespace(), shard),
+                    config.channel(shard).getBytes(UTF_8)),
             message -> shards.forEach(shard -> shard.published(message)));
     scheduler.every(Timing.TICK_NANOS, this::tick);
   }
 
   /** Waits for the first connection, or throws. */
   public int awaitShardCount() {
-    startup.await();
+    if (!startup.isConnected() || startup.isClosed()) {
+      outageLimit.ensureConnected();
+    }
     return shards.size();
   }
 
@@ -103,26 +113,35 @@ public final class LockTable implements LockStore {
   public Status status() {
     for (TableShard shard : shards) {
       BatonException failure = shard.route.latestFailure();
-      if (failure != null || shard.nanosUntilReady() < 0) {
+      if (failure != null || !shard.isInTouch()) {
         return new Status(
             Status.State.UNAVAILABLE,
-            failure != null ? failure : shard.unavailable("Baton is out of touch"));
+            failure != null ? failure : shard.unavailable("Baton is out of touch"),
+            List.of());
       }
     }
-    return new Status(recovery() != null ? Status.State.RECOVERING : Status.State.CONNECTED, null);
+    Pause pause = pause();
+    return pause == null
+        ? new Status(Status.State.CONNECTED, null, List.of())
+        : new Status(Status.State.RECOVERING, null, pause.labels());
   }
 
-  /** For how long some shard grants nothing, and why. Null if none is recovering. */
-  public @Nullable String recovery() {
-    for (TableShard shard : shards) {
-      long leftNanos = shard.nanosUntilReady();
-      if (leftNanos > 0) {
-        return (Messages.nanos(leftNanos) + " in namespace " + Messages.quoted(config.namespace()))
-            + (": " + shard.read(session -> Reply.CAUSES.get(session.latest.recoveryCause())))
-            + ", so an earlier holder may still be at work";
-      }
-    }
-    return null;
+  /** Why some shard grants nothing although it answers, or null. */
+  public @Nullable Pause pause() {
+    return shards.stream().map(TableShard::pause).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** How many recoveries the shards have met, added up. */
+  public long recoveries() {
+    return shards.stream().mapToLong(shard -> shard.read(session -> session.recoveries)).sum();
+  }
+
+  public String causeOfLatestRecovery() {
+    return shards.stream()
+        .map(shard -> shard.read(session -> session.latest))
+        .max(Comparator.comparingLong(Reply::epoch))
+        .map(Pause::causeOf)
+        .orElseThrow();
   }
 
   private void tick() {
@@ -136,35 +155,52 @@ public final class LockTable implements LockStore {
     subscribers.tick(all.size(), (shard, listens, echoes) -> all.get(shard).tick(listens, echoes));
   }
 
-  /**
-   * Joins every shard, and waits for any recovery in progress. If it throws, it can be repeated.
-   */
+  /** Joins every shard. If it throws, it can be repeated. */
   public void join() {
     if (shards.isEmpty()) {
       shards = List.of(newShard(0, router.shardsWanted()));
     }
     TableShard first = shards.get(0);
     await(first, () -> first.read(session -> session.latestId != Session.NONE));
+    setShardCount(first.read(session -> session.shards));
+    shards.forEach(shard -> await(shard, shard::isInTouch));
+  }
+
+  /** After {@link #join}, waits for any recovery in progress, and for admission. */
+  public void awaitService(String skipRecoverySetting) {
+    TableShard first = shards.get(0);
     // In a new table's recovery, a client that knew the former one may put the count right.
     BooleanSupplier countIsWrong = () -> first.read(session -> session.shards != shards.size());
-    do {
-      setShardCount(first.read(session -> session.shards));
-      shards.forEach(shard -> await(shard, () -> shard.nanosUntilReady() >= 0));
-      String recovery = recovery();
-      if (recovery != null) {
-        startup.waitsFor("Redis grants nothing for " + recovery);
-        String advice = ". On a throwaway server, skipRecovery() leaves this wait out.";
-        scheduler.log(Level.INFO, "Baton waits " + recovery + advice, null);
-      }
-      await(first, () -> first.nanosUntilReady() == 0 || countIsWrong.getAsBoolean());
-    } while (countIsWrong.getAsBoolean());
-    shards.forEach(shard -> await(shard, () -> shard.nanosUntilReady() == 0));
+    long logAtNanos = scheduler.now() + config.timing().pollNanos();
+    Pause[] logged = new Pause[1];
+    BooleanSupplier isOver =
+        () -> {
+          Pause pause = pause();
+          if (pause != null) {
+            startup.waitsFor("Redis grants nothing for " + pause.describe(config.namespace()));
+            if (logged[0] == null && scheduler.now() - logAtNanos > 0) {
+              logged[0] = pause;
+              scheduler.log(
+                  Level.INFO,
+                  "Baton waits "
+                      + pause.describe(config.namespace())
+                      + ". On a throwaway server, "
+                      + skipRecoverySetting
+                      + " leaves this wait out.",
+                  null);
+            }
+          }
+          return countIsWrong.getAsBoolean() || shards.stream().allMatch(TableShard::isServed);
+        };
+    for (await(first, isOver); countIsWrong.getAsBoolean(); await(first, isOver)) {
+      join();
+    }
     awaitSilentSessions();
     warnOfOtherLease(first.read(session -> session.latest));
   }
 
   private TableShard newShard(int index, int count) {
-    return new TableShard(new Session(config, index, count), backlog, router);
+    return new TableShard(new Session(config, index, count), backlog, router, outageLimit.nanos());
   }
 
   private void setShardCount(int count) {
@@ -191,11 +227,11 @@ public final class LockTable implements LockStore {
   /** Waits for as long as the shard keeps answering, and a little longer. */
   private void await(TableShard shard, BooleanSupplier done) {
     shard.send(SendMode.QUEUE);
-    for (long heardNanos = scheduler.now(); !done.getAsBoolean(); pause()) {
+    for (long heardNanos = scheduler.now(); !done.getAsBoolean(); sleep()) {
       BatonException failure = shard.route.latestFailure();
       if (failure != null && !(failure instanceof RedisUnavailableException)) {
         throw failure;
-      } else if (failure == null && shard.nanosUntilReady() > 0) {
+      } else if (failure == null && pause() != null) {
         heardNanos = scheduler.now();
       } else if (scheduler.now() - heardNanos > 2 * Timing.GRACE_NANOS) {
         throw shard.unavailable("could not connect");
@@ -217,15 +253,15 @@ public final class LockTable implements LockStore {
               Level.INFO,
               ("Baton waits up to " + Messages.nanos(leaseNanos) + " in namespace ")
                   + Messages.quoted(config.namespace())
-                  + ": an earlier client has fallen silent without giving back its locks.",
+                  + ": an earlier client has fallen silent without leaving.",
               null);
         }
-        pause();
+        sleep();
       }
     }
   }
 
-  private void pause() {
+  private void sleep() {
     if (Thread.currentThread().isInterrupted()) {
       throw new BatonException("interrupted while connecting");
     }
@@ -259,7 +295,7 @@ public final class LockTable implements LockStore {
     shards.forEach(TableShard::leave);
     awaitAll(shard -> shard.read(any -> any.id == Session.NONE), start + Timing.GRACE_NANOS);
     // Nothing more will be sent, so nobody should wait for a confirmation.
-    shards.forEach(shard -> shard.monitor.run(now -> shard.exchange.endSession()));
+    shards.forEach(shard -> shard.monitor.run(now -> shard.exchange.endSession(false)));
     subscribers.close();
   }
 

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param request the id of a queue entry; or for a command, -1 minus its index in the batch
  * @param stamp of the grant, or of the hold that is in the way; after a MISMATCH, the capacity; if
- *     REVOKED, the hand-overs; for TIME, the table's
+ *     REVOKED, the hand-overs
  * @param data what only a reply can carry: the answer to a command, or who is in the way
  */
 record Notification(byte kind, long request, long stamp, ByteBuffer data) {
@@ -18,14 +18,12 @@ record Notification(byte kind, long request, long stamp, ByteBuffer data) {
   static final int SIZE = 17;
 
   static final byte GRANTED = 'g';
-  static final byte RECOVERING = 'r';
   static final byte FORGOTTEN = 'f';
   static final byte REVOKED = 'v';
   static final byte MISMATCH = 'm';
   static final byte BUSY = 'b';
   static final byte ANSWER = 'e';
   static final byte ASK_AGAIN = 'n';
-  static final byte TIME = 't';
   static final byte FETCH = 'p';
 
   private static final ByteBuffer NO_DATA = ByteBuffer.allocate(0);

@@ -20,6 +20,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,12 +43,15 @@ final class QueueEntries {
   /** Entries whose hold has more than a lease to go until its limit, soonest first. */
   private final NavigableSet<QueueEntry> longHolds = new TreeSet<>(BY_END);
 
+  /** Tries that wait for the session to be served. */
+  private final List<QueueEntry> heldBackTries = new ArrayList<>();
+
   private long lastId;
   private long lastOrder;
   private int waiting;
   private int unclaimed;
 
-  /** Whether the present session is confirmed, so that a grant to it would count. */
+  /** Whether the present session is served, so that a grant to it would count. */
   private boolean mayAsk;
 
   QueueEntries(Timing timing) {
@@ -60,6 +64,8 @@ final class QueueEntries {
     waiting++;
     if (mayAsk) {
       send(entry);
+    } else if (tryOnly) {
+      heldBackTries.add(entry);
     }
     return entry;
   }
@@ -138,20 +144,26 @@ final class QueueEntries {
     }
   }
 
-  /** The session is void, and with it every entry in Redis. Holds will be claimed back. */
-  void endSession() {
+  /**
+   * The session is void, and with it every entry in Redis. Holds are claimed back, and with {@code
+   * keepsLost} also those whose holders have yet to be told of their loss.
+   */
+  void endSession(boolean keepsLost) {
     mayAsk = false;
     putOff.clear();
+    heldBackTries.clear();
     for (QueueEntry entry : List.copyOf(byId.values())) {
       outbox.remove(entry);
       entry.sent = false;
       entry.queued = false;
-      if (!entry.isWanted()) {
-        forget(entry);
-      } else if (entry.state == State.HELD) {
+      if (entry.state == State.HELD && (keepsLost || entry.isWanted())) {
         unclaimed += entry.unclaimed ? 0 : 1;
         entry.unclaimed = true;
         send(entry);
+      } else if (!entry.isWanted()) {
+        forget(entry);
+      } else if (entry.tryOnly) {
+        heldBackTries.add(entry);
       }
     }
   }
@@ -162,22 +174,38 @@ final class QueueEntries {
     waiting = 0;
     unclaimed = 0;
     longHolds.clear();
+    heldBackTries.clear();
     byId = new LinkedHashMap<>();
     outbox = new LinkedNodes<>();
   }
 
-  /** A heartbeat has counted: sends the requests that were held back or put off. */
-  void heartbeatConfirmed() {
+  /** The session is served: sends the requests that were held back. */
+  void startAsking() {
     if (!mayAsk) {
       mayAsk = true;
+      heldBackTries.clear();
       byId.values().stream().filter(entry -> entry.state == State.WAITING).forEach(this::send);
     }
+  }
+
+  void refuseHeldBackTries(Supplier<Refusal> why) {
+    heldBackTries.stream()
+        .filter(QueueEntry::isWanted)
+        .toList()
+        .forEach(entry -> refused(entry, why.get()));
+  }
+
+  /** A heartbeat has counted: sends the tries that were put off. */
+  void heartbeatConfirmed() {
     putOff.forEach(id -> askAgain(byId.get(id)));
     putOff.clear();
   }
 
   /** Repeats one request for each lock awaited, which makes Redis look at its holders. */
   void askAgainForEachLock() {
+    if (waiting == 0) {
+      return;
+    }
     Set<ByteBuffer> asked = new HashSet<>();
     for (QueueEntry entry : byId.values()) {
       // A second try could be granted after the first was refused, and nobody would know.
@@ -254,6 +282,7 @@ final class QueueEntries {
     while (!longHolds.isEmpty() && longHolds.first().endNanos - now < timing.expiryNanos()) {
       send(requireNonNull(longHolds.pollFirst()));
     }
+    heldBackTries.removeIf(entry -> entry.state != State.WAITING);
     byId = byId.isEmpty() ? new LinkedHashMap<>() : byId; // A map never shrinks.
   }
 

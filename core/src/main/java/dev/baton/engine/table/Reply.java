@@ -1,16 +1,19 @@
 package dev.baton.engine.table;
 
+import dev.baton.engine.connection.PlainCommands;
 import java.nio.ByteBuffer;
-import java.util.List;
 
 /**
  * What batch.lua answers to a batch that it has run.
  *
- * @param recoveryCause why the present history began: an index into {@link #CAUSES}
+ * @param recoveryCause why the present history began: see {@link Pause}
  * @param sessionOverdue whether a session's lease is over by the table's clock, but not yet proven
  *     so
  * @param timerOverdue the same of a hold's limit or a recovery
  * @param knewLastSession after a join, whether this very table still had the client's last session
+ * @param returned whether a return has counted
+ * @param vouchers how many clients have vouched in this recovery
+ * @param members in a recovery, who is awaited; else the roster if it is due
  */
 record Reply(
     long session,
@@ -30,16 +33,14 @@ record Reply(
     boolean hasHadReplica,
     boolean sessionOverdue,
     boolean timerOverdue,
-    boolean knewLastSession) {
+    boolean knewLastSession,
+    boolean admitted,
+    boolean hasNewcomers,
+    boolean returned,
+    int vouchers,
+    ByteBuffer members) {
   /** Before the first. */
-  static final Reply NONE = read(ByteBuffer.allocate(88));
-
-  static final List<String> CAUSES =
-      List.of(
-          "the lock table is new, or Redis has lost it in a restart, a flush or an eviction",
-          "Redis has restarted or failed over, or the lock table has moved",
-          "the lock table may be an old copy",
-          "the lock table was in an earlier format");
+  static final Reply NONE = read(ByteBuffer.allocate(96));
 
   boolean overdue() {
     return sessionOverdue || timerOverdue;
@@ -65,6 +66,11 @@ record Reply(
         in.get() > 0,
         in.get() > 0,
         in.get() > 0,
-        in.get() > 0);
+        in.get() > 0,
+        in.get() > 0,
+        in.get() > 0,
+        in.get() > 0,
+        in.get() & 0xFF,
+        PlainCommands.sized(in));
   }
 }

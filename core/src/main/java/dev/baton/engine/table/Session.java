@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.topology.Heartbeat;
 import dev.baton.engine.topology.Slots;
+import dev.baton.redis.Address;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /*
  * This client's session in one table, and what Redis has last said of that table.
@@ -13,8 +15,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * I1. Validity counts from when a confirmed batch was sent, so it ends before anyone can prove that
  *     the lease has passed.
  * I2. Validity that has run out is not extended: the client starts a new session.
- * I3. When Redis no longer knows the session, validity runs on but is not extended until every hold
- *     has been claimed back. The recovery that Redis has started outlasts it.
+ * I3. When Redis no longer knows the session, validity runs on, and the recovery that Redis has started
+ *     outlasts it. It is extended only once every hold has been claimed back, or with that recovery.
  */
 final class Session {
   static final long NONE = 0;
@@ -32,6 +34,8 @@ final class Session {
   final byte[] key;
   final byte[] channel;
   final TableClock clock = new TableClock();
+  final Admission admission;
+
   Phase phase = Phase.OPEN;
   long id = NONE;
 
@@ -66,6 +70,19 @@ final class Session {
   /** Follows the quickest recent batches, which waited behind nothing. */
   long roundTripNanos = Long.MAX_VALUE / 2;
 
+  /** When the present session began. */
+  long joinedNanos;
+
+  /** The node of the present session, and that of the one before. */
+  @Nullable Address node;
+
+  @Nullable Address formerNode;
+
+  /** How many recoveries it has met, and the epoch of the latest. */
+  long recoveries;
+
+  private long recoveringEpoch;
+
   long highestStamp;
   Reply latest = Reply.NONE;
 
@@ -78,14 +95,15 @@ final class Session {
     this.shard = shard;
     this.key = Slots.tableKey(config.namespace(), shard);
     this.channel = config.channel(shard).getBytes(UTF_8);
+    this.admission = new Admission(config);
     this.shards = shards;
     this.shardsSettled = shard > 0;
     this.lastBatch = (long) shard << 48; // So that no two shards' batches have one number.
   }
 
-  void update(Reply reply, long sentNanos, long now) {
-    if (id == NONE && !reply.knewLastSession()) {
-      clock.forgetReadings();
+  void update(Reply reply, Address from, long sentNanos, long now) {
+    if (id == NONE) {
+      joined(reply, from, now);
     }
     latest = reply;
     id = reply.session();
@@ -99,6 +117,29 @@ final class Session {
     notificationsRead = Math.max(notificationsRead, reply.notificationsEnd());
     updateClock(reply.nowMicros(), now);
     clock.heardWall(reply.wallMicros(), reply.nowMicros());
+    if (reply.recoveryLeftMicros() == 0 && reply.members().hasRemaining()) {
+      rosterChanged(admission.roster.replace(reply.members()), now);
+    }
+  }
+
+  private void joined(Reply reply, Address from, long now) {
+    if (!reply.knewLastSession()) {
+      clock.forgetReadings();
+    }
+    if (reply.recoveryLeftMicros() > 0 && reply.epoch() != recoveringEpoch) {
+      recoveringEpoch = reply.epoch();
+      recoveries++;
+    }
+    admission.joined(reply);
+    joinedNanos = now;
+    formerNode = node;
+    node = from;
+  }
+
+  /** A roster's stamp is above all those of the clients that have gone from it. */
+  void rosterChanged(Roster.Change change, long now) {
+    highestStamp = Math.max(highestStamp, admission.roster.stamp);
+    admission.rosterChanged(change, now);
   }
 
   void updateClock(long micros, long now) {
@@ -110,9 +151,9 @@ final class Session {
     return 1000 * latest.recoveryLeftMicros();
   }
 
-  /** Whether Redis would act on a command now. */
+  /** Whether it may ask for locks and send commands. */
   boolean isServed() {
-    return confirmed && recoveryLeftNanos() == 0;
+    return confirmed && recoveryLeftNanos() == 0 && admission.isAdmitted();
   }
 
   /** Whether the table awaits proof that a newer heartbeat's readings might give. */
@@ -125,5 +166,6 @@ final class Session {
     joining = false;
     confirmed = false;
     notificationsRead = 0;
+    admission.endSession();
   }
 }

@@ -1,12 +1,14 @@
 package dev.baton.engine.table;
 
 import dev.baton.BatonException;
+import dev.baton.RedisUnavailableException;
 import dev.baton.engine.runtime.Backlog;
 import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Ticker;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.store.EventMonitor;
 import dev.baton.engine.store.LockSpec;
+import dev.baton.engine.store.Refusal;
 import dev.baton.engine.store.StoreShard;
 import dev.baton.engine.store.StoreShard.Request;
 import dev.baton.engine.store.WaiterReport;
@@ -23,19 +25,25 @@ import org.jspecify.annotations.Nullable;
  * One shard of the lock table, as this client sees it. It has no socket or thread: a subclass
  * carries the exchange's batches to Redis.
  */
-abstract class TableClient implements StoreShard, EventMonitor.Store {
+abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExchange.Transport {
+  /** Most recoveries are over sooner, so a try waits this long for the end of one. */
+  private static final long TRY_WAIT_NANOS = Timing.GRACE_NANOS * 2 / 3;
+
   final EventMonitor monitor;
   final Session session;
   final BatchExchange exchange;
 
+  /** Since when it could grant nothing. Null while it can. */
+  private volatile @Nullable Long unavailableSinceNanos;
+
+  private long answeredUntilNanos;
+
   TableClient(Session session, Backlog backlog, Ticker ticker, Consumer<Throwable> errors) {
     this.monitor = new EventMonitor(ticker, this, errors);
     this.session = session;
-    this.exchange = new BatchExchange(monitor, session, backlog, this::consultWitness);
+    this.exchange = new BatchExchange(monitor, session, backlog, this);
+    this.answeredUntilNanos = ticker.now();
   }
-
-  /** The exchange has a heartbeat to be confirmed. */
-  abstract void consultWitness();
 
   // What the layer above asks for.
 
@@ -71,6 +79,12 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
     return session.roundTripNanos;
   }
 
+  @Override
+  public final long unavailableNanos(long now) {
+    Long since = unavailableSinceNanos;
+    return since == null ? -1 : Math.max(0, now - since);
+  }
+
   public final void send(TableCommand command, SendMode mode) {
     command.sentNanos = monitor.now();
     monitor.run(mode, true, now -> exchange.commands.add(command));
@@ -86,14 +100,16 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
   @Override
   public final void expire() {
     exchange.entries.tellAll(listener -> listener.lost(LossReason.EXPIRED));
-    exchange.endSession();
+    session.admission.leaseRanOut(monitor.now());
+    exchange.endSession(false);
   }
 
   @Override
   public final void reset(BatonException cause) {
     exchange.entries.clear();
     exchange.commands.failAll(cause);
-    exchange.endSession();
+    session.admission.leaseRanOut(monitor.now());
+    exchange.endSession(false);
   }
 
   // What Redis does, besides what it answers in the exchange.
@@ -101,10 +117,10 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
   /** Shards give out session ids by themselves, so a message counts only for the one it names. */
   final void published(byte[] message) {
     byte[] channel = session.channel;
-    if (Arrays.equals(message, session.key)) { // The table has begun a new history.
-      monitor.run(now -> exchange.schedule.heartbeatDue |= session.id != Session.NONE);
+    if (startsWith(message, session.key)) {
+      monitor.run(now -> broadcast(ByteBuffer.wrap(message).position(session.key.length), now));
     } else if ((message.length - channel.length) % Notification.SIZE == Double.BYTES
-        && Arrays.equals(message, 0, channel.length, channel, 0, channel.length)) {
+        && startsWith(message, channel)) {
       ByteBuffer in = ByteBuffer.wrap(message).position(channel.length);
       long id = (long) in.getDouble();
       List<Notification> notifications = Notification.readAll(in);
@@ -115,6 +131,27 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
             }
           });
     }
+  }
+
+  private static boolean startsWith(byte[] message, byte[] start) {
+    return message.length >= start.length
+        && Arrays.equals(message, 0, start.length, start, 0, start.length);
+  }
+
+  /**
+   * A change of the roster. If it is empty, a recovery may have begun or ended, here or on a
+   * successor.
+   */
+  private void broadcast(ByteBuffer change, long now) {
+    if (!change.hasRemaining()) {
+      exchange.schedule.heartbeatDue |= session.id != Session.NONE;
+      exchange.schedule.renewalDue |= session.isServed();
+      return;
+    }
+    Roster.Change result =
+        session.admission.roster.apply(change, micros -> session.updateClock(micros, now));
+    session.rosterChanged(result, now);
+    exchange.schedule.heartbeatDue |= result == Roster.Change.MISSED;
   }
 
   // What the timer and the owner do.
@@ -131,8 +168,39 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
                   || exchange.reports.outdated
                   || session.recoveryLeftNanos() > 0;
           exchange.schedule.renewalDue |= !session.confirmed;
-          exchange.schedule.tick(now, expectsNews, session.latest.sweeping(), listening, echoes);
+          // While many have yet to return, quick polls would only hold them up.
+          boolean isEager = expectsNews && Pause.awaitedIn(session.latest) <= 8;
+          exchange.schedule.tick(
+              now, expectsNews, isEager, session.latest.sweeping(), listening, echoes);
+          if (session.confirmed && !session.isServed()) {
+            awaitService(now);
+          }
+          noteAvailability(now);
         });
+  }
+
+  private void awaitService(long now) {
+    exchange.schedule.heartbeatDue |= session.recoveryLeftNanos() == 0; // It awaits admission.
+    if (now - session.joinedNanos > Math.min(TRY_WAIT_NANOS, timing().marginNanos())) {
+      exchange.entries.refuseHeldBackTries(() -> new Refusal.Failed(paused()));
+    }
+  }
+
+  private BatonException paused() {
+    return new RedisUnavailableException(
+        "Redis is recovering, and grants nothing for "
+            + Pause.after(session.latest).describe(session.config.namespace()));
+  }
+
+  private void noteAvailability(long now) {
+    if (session.isServed() && downNanos(now) == 0) {
+      unavailableSinceNanos = null;
+      answeredUntilNanos = exchange.silentSinceNanos(now);
+    } else if (unavailableSinceNanos == null) {
+      // Any longer than that, and it was this process that stood still.
+      unavailableSinceNanos =
+          now - Math.min(now - answeredUntilNanos, timing().replyTimeout().toNanos());
+    }
   }
 
   final <T> T read(Function<Session, T> reader) {
@@ -141,11 +209,28 @@ abstract class TableClient implements StoreShard, EventMonitor.Store {
     }
   }
 
-  /** How long a recovery has left: 0 if locks can be had now, and -1 if Redis has yet to say. */
-  final long nanosUntilReady() {
+  /** Whether Redis has said if locks can be had. */
+  final boolean isInTouch() {
+    return read(any -> session.confirmed && monitor.validity().isAhead(monitor.now()));
+  }
+
+  final boolean isServed() {
+    return read(any -> isInTouch() && session.isServed());
+  }
+
+  /** Null unless Redis answers, but grants nothing. */
+  final @Nullable Pause pause() {
     synchronized (monitor) {
-      boolean known = session.confirmed && monitor.validity().isAhead(monitor.now());
-      return known ? session.recoveryLeftNanos() : -1;
+      return isInTouch() && !session.isServed() ? Pause.after(session.latest) : null;
+    }
+  }
+
+  /** The exception for a caller who got no grant, if that is because of a pause. */
+  final @Nullable BatonException unavailableIfPaused(String what) {
+    synchronized (monitor) {
+      return pause() == null
+          ? null
+          : new RedisUnavailableException(what + ": " + paused().getMessage());
     }
   }
 

@@ -84,6 +84,10 @@ final class TableCommands {
     restoresByField.values().forEach(restores::add);
   }
 
+  boolean hasDrawnFromCounter() {
+    return restoresByField.values().stream().anyMatch(restore -> restore.kind == 'R');
+  }
+
   boolean allRestored() {
     return restores.isEmpty();
   }

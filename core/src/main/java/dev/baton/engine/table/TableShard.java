@@ -1,5 +1,7 @@
 package dev.baton.engine.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.BatonException;
 import dev.baton.engine.pipeline.Route;
 import dev.baton.engine.runtime.Backlog;
@@ -7,6 +9,7 @@ import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Ticker;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.engine.topology.Router;
+import dev.baton.redis.Address;
 import java.nio.ByteBuffer;
 
 /** A shard of the lock table, and its route to Redis. */
@@ -14,10 +17,12 @@ public final class TableShard extends TableClient {
   final Route route;
   private final Router router;
   private final Ticker ticker;
+  private final long outageLimitNanos;
 
-  TableShard(Session session, Backlog backlog, Router router) {
+  TableShard(Session session, Backlog backlog, Router router, long outageLimitNanos) {
     super(session, backlog, router.scheduler, router.scheduler::report);
     this.router = router;
+    this.outageLimitNanos = outageLimitNanos;
     this.ticker = router.scheduler;
     this.route = router.route(session.shard, exchange);
     router.confirmHeartbeats(exchange::takeHeartbeat);
@@ -29,8 +34,13 @@ public final class TableShard extends TableClient {
   }
 
   @Override
-  void consultWitness() {
-    router.consultWitness();
+  public void consultWitness(boolean isFirst) {
+    router.consultWitness(isFirst);
+  }
+
+  @Override
+  public void promptClientsOn(Address node) {
+    router.publishOnFormerPrimary(node, new String(session.key, UTF_8));
   }
 
   @Override
@@ -40,7 +50,8 @@ public final class TableShard extends TableClient {
 
   @Override
   public BatonException unavailable(String what) {
-    return route.unavailable(what);
+    BatonException paused = route.latestFailure() == null ? unavailableIfPaused(what) : null;
+    return paused != null ? paused : route.unavailable(what);
   }
 
   /** The table's time, which is Redis's unless that has stepped back. */
@@ -67,16 +78,24 @@ public final class TableShard extends TableClient {
   public ByteBuffer await(TableCommand command, long sinceNanos, String what) {
     long start = sinceNanos - command.sentNanos > 0 ? sinceNanos : command.sentNanos;
     long longestRecovery = timing().leaseNanos();
-    for (long deadline = start + Timing.GRACE_NANOS;
-        !ticker.await(command.answer, deadline);
-        deadline = ticker.now() + Timing.GRACE_NANOS / 3) {
-      long left = nanosUntilReady();
-      longestRecovery = Math.max(longestRecovery, left);
-      if (left <= 0
-          || route.latestFailure() != null
-          || ticker.now() - start > 3 * longestRecovery) {
+    long silentUntil = start + Timing.GRACE_NANOS;
+    for (long now = ticker.now(); !command.answer.isDone(); now = ticker.now()) {
+      Pause pause = route.latestFailure() == null ? pause() : null;
+      if (pause != null) {
+        longestRecovery = Math.max(longestRecovery, pause.leftNanos());
+        silentUntil = Math.max(silentUntil - now, Timing.GRACE_NANOS / 3) + now;
+      }
+      if (now - silentUntil >= 0
+          || now - start > 3 * longestRecovery + Timing.GRACE_NANOS
+          || unavailableNanos(now) >= outageLimitNanos) {
+        BatonException paused = pause == null ? null : unavailableIfPaused(what);
+        if (paused != null) {
+          throw paused;
+        }
         break;
       }
+      var unused =
+          ticker.await(command.answer, now + Math.min(silentUntil - now, timing().pollNanos()));
     }
     return command.result(route, what);
   }

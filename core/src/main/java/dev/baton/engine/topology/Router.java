@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.BatonException;
 import dev.baton.engine.connection.NodeConnection;
+import dev.baton.engine.connection.PlainCommands;
 import dev.baton.engine.connection.RedisErrors;
 import dev.baton.engine.pipeline.BatchSource;
 import dev.baton.engine.pipeline.NodePipeline;
@@ -14,6 +15,7 @@ import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.SendMode;
 import dev.baton.engine.runtime.Timing;
 import dev.baton.redis.Address;
+import dev.baton.redis.Connection;
 import dev.baton.redis.Connector;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -58,6 +60,7 @@ public final class Router implements AutoCloseable {
   private volatile @Nullable Witness witness;
   private volatile @Nullable BatonException witnessFailure;
   private volatile boolean cluster;
+  private volatile boolean urgent;
   private volatile boolean closed;
 
   public Router(Connector connector, Timing timing, Scheduler scheduler) {
@@ -198,17 +201,47 @@ public final class Router implements AutoCloseable {
     heartbeats.add(unconfirmed);
   }
 
-  /** Says that there is a heartbeat to be confirmed. */
-  public void consultWitness() {
+  /**
+   * Says that there is a heartbeat to be confirmed. If it is not urgent, it may wait for others.
+   */
+  public void consultWitness(boolean isUrgent) {
+    if (isUrgent) {
+      urgent = true;
+    }
     LockSupport.unpark(thread);
+  }
+
+  /**
+   * Publishes a channel's own name on it, if the node answers. A Cluster passes messages on by
+   * itself.
+   */
+  public void publishOnFormerPrimary(Address node, String channel) {
+    if (!cluster) {
+      scheduler.internal(
+          () -> {
+            try (Connection connection = connector.connect(node, Timing.DIAL_TIMEOUT)) {
+              PlainCommands.ask(connection, timing.replyTimeout(), "PUBLISH", channel, channel);
+            } catch (IOException e) {
+              scheduler.log(
+                  Level.DEBUG,
+                  "Baton could not tell the clients on " + node + " of the failover",
+                  e);
+            }
+          });
+    }
   }
 
   private void watch() {
     Witness witness = requireNonNull(this.witness);
     while (!closed) {
       try {
+        urgent = false;
         if (consult(witness)) {
-          scheduler.sleep(timing.pollNanos() / 4); // Later heartbeats share the next question.
+          // Later heartbeats share the next question.
+          for (long end = scheduler.now() + timing.pollNanos() / 4;
+              !urgent && !closed && end - scheduler.now() > 0; ) {
+            LockSupport.parkNanos(end - scheduler.now());
+          }
           continue;
         }
       } catch (Throwable e) {
@@ -271,7 +304,7 @@ public final class Router implements AutoCloseable {
 
   private void tick() {
     if (hasOutage()) {
-      consultWitness();
+      consultWitness(false);
     }
     routes.forEach(Route::tick);
     pipelines.values().forEach(NodePipeline::tick);

@@ -2,7 +2,8 @@
 --
 -- KEYS[n]  the table
 -- ARGV[n]  a letter and its details:
---   'S'                          shards, recovery left; then each live session's id
+--   'S'                          shards, recovery left, the members that it awaits; then each live
+--                                session's id
 --   'P' cursor, pattern          the next cursor; then a page of LOCKS
 --   'N' name                     the LOCKS of that name, one of each kind at most
 --   'M' session ids           for each: silence, lease, label, details, age of its report, report
@@ -85,7 +86,8 @@ function queries.S()
   for at = 1, #all, 8 do
     sessions[#sessions + 1] = isAlive(sub(all, at, at + 7)) and sub(all, at, at + 7) or nil
   end
-  return pack('>Bd', shards, left) .. table.concat(sessions)
+  return pack('>Bd', shards, left) .. withLength(sameHistory and get('awaited') or '')
+    .. table.concat(sessions)
 end
 
 function queries.P(details)

@@ -2,20 +2,25 @@
 --
 -- KEYS[1]  the table
 -- ARGV[1]  verb, session id, batch number, the last that was answered, notifications read, the
---          sender's idea of the table's clock, its own wall clock, config epoch, heartbeat, echo,
---          confirmed, whether it may have entries after this batch, channel; then any readings
+--          sender's idea of the table's clock, its own wall clock, config epoch, the stamp of the
+--          roster that it has from this session, heartbeat, echo, confirmed, whether it may have
+--          entries after this batch, whether it has many claims to go, channel; then any readings
 -- ARGV[n]  for the verb 'j' (join): a label, then the client's settings and details
---          for 'l' (leave): nothing
+--          for 'r' (return): see recovery.lua
+--          for 'l' (leave): whether IDs that it has drawn from a counter may be unstored
 --          for 'b' (batch): pairs of a field and an OPERATION, or a command (a capital letter, a
 --          request and its details)
 --          for 'p' (probe: write, and say whether the session is known): nothing
 -- last     where the call has arrived: see history.lua
 --
--- Reply    'u' if the session is unknown; 's' if a later batch has run; otherwise a REPLY, then
---          notifications: 'g' granted (stamp), 'f' forgotten, 'r' recovering, 'm' another capacity,
+-- Reply    'u' if the session is unknown; 's' if a later batch has run; otherwise a REPLY, which ends
+--          with the roster if that is due, or in a recovery with who is awaited; then
+--          notifications: 'g' granted (stamp), 'f' forgotten, 'm' another capacity,
 --          'n' ask again, 'v' revoked (hand-overs), and with a length and data after them,
 --          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
--- Messages have notifications too, and besides those 't' (the table's time) and 'p' (fetch).
+-- Messages have notifications too, and besides those 'p' (fetch).
+--
+-- A client asks for locks only once it is admitted, and outside a recovery.
 
 local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, limit, stamp = unpacked(OPERATION, operation)
@@ -32,8 +37,6 @@ local function lockOperation(lockField, operation)
     stamp, isMoving = acquire(request, weight, limit, kind == 'a', stamp)
     if stamp then
       answer = pack(NOTIFICATION, 'g', request, stamp)
-    elseif kind == 't' and recoveryStart > 0 then
-      answer = pack(NOTIFICATION, 'r', request, 0)
     elseif kind == 't' and isMoving then
       answer = pack(NOTIFICATION, 'n', request, 0)
     elseif kind == 't' then
@@ -54,7 +57,6 @@ for i = nextArgument, lastArgument, 2 do
     local request = sub(operation, 2, 9)
     local data = runCommand(sub(operation, 1, 1), ARGV[i], sub(operation, 10))
     answer = data and pack(NOTIFICATION .. 'I4', 'e', request, 0, #data) .. data
-      or pack(NOTIFICATION, 'r', request, 0)
   end
   if answer then
     answered = answered + 1
@@ -91,6 +93,7 @@ if mustSweep then -- Clears away a few entries of sessions that are gone.
 end
 
 if verb == 'l' then
+  idsUnstoredAt = ARGV[2] == '\1' and now or idsUnstoredAt
   expireSessions(me)
 end
 return finish()

@@ -1,6 +1,6 @@
 -- The lock table is one hash. These files run as one script, in this order:
--- permissions, buffer, header, history, request, sessions, join, renewal, uncontended, holders,
--- queue, commands, batch.
+-- permissions, buffer, header, history, request, roster, sessions, recovery, join, renewal,
+-- uncontended, holders, queue, commands, batch.
 -- batch.lua gives its arguments and its reply, and docs/stored-format.md the stored format.
 --
 -- This file buffers the hash. Redis has no rollback, so nothing is written before commit().

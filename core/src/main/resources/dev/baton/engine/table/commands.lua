@@ -8,13 +8,15 @@ local function runCommand(kind, name, details)
   local function cutSequence()
     local size, floor = unpacked('>dd', details)
     local START = 1767225600000000
-    floor = math.max(floor, get(name) and unpacked('>d', get(name)) or 0)
+    local function ceilingAt(time)
+      return math.floor((time - START) / 1000) * 4096 + math.floor((time - START) % 1000 * 4.096)
+    end
+    floor = math.max(floor, ceilingAt(recoveredAt), get(name) and unpacked('>d', get(name)) or 0)
     local floorTime = START + math.floor(floor / 4096) * 1000
     if floor > 1 and floorTime > now then -- They were given out by a clock that was ahead of this.
       now, lastStep = floorTime, floorTime
     end
-    local micros = now - START
-    local ceiling = math.floor(micros / 1000) * 4096 + math.floor(micros % 1000 * 4.096)
+    local ceiling = ceilingAt(now)
     local from = math.max(floor, ceiling - size)
     put(name, pack('>d', math.max(from, ceiling)))
     return pack('>dd', from, ceiling)

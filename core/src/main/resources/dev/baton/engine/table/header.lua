@@ -3,7 +3,7 @@
 -- That clock is Redis's wall clock, except that it never goes back. While the wall clock is behind,
 -- it runs on from where it was, a thousandth slower, so that the two meet again.
 
-local HEADER = '>ddddddddddddBBBBBBsss'
+local HEADER = '>dddddddddddddddBBBBBBBBc16sss'
 
 local epoch = 0 -- the first stamp of this history. Sessions and locks from before it are void
 local now, wall = 0, 0 -- the table's clock, and the wall clock
@@ -17,12 +17,17 @@ local round = 0 -- rises whenever waiters should ask again
 local configEpoch = -1 -- Sentinel's count of failovers, or -1
 local hasHadReplica, mostReplicas = 0, 0 -- ever, and in this history
 local cause = 0 -- why this history began: no table, another server, an old copy, an earlier format
+local recoveredAt = 0 -- a stamp from the end of the recovery, above all that its clients had seen
+local vouchers = 0 -- clients that have returned in this recovery with their lease unbroken
+local rosterStamp, rosterHash, hasNewcomers = 0, '0000000000000000', 0
+local idsUnstoredAt = 0 -- when a client left that may have drawn from a counter and not stored it yet
 local shards, shardsSettled, sweeps, cursor, runId, replId = 0, 0, 0, '0', '', ''
 
 if values.format == FORMAT then
   epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextExpiry,
-    nextLimit, round, configEpoch, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas,
-    cause, cursor, runId, replId = unpacked(HEADER, values.header)
+    nextLimit, round, configEpoch, recoveredAt, rosterStamp, idsUnstoredAt, shards, shardsSettled,
+    sweeps, hasHadReplica, mostReplicas, cause, vouchers, hasNewcomers, rosterHash, cursor, runId,
+    replId = unpacked(HEADER, values.header)
 elseif values.format then -- Format 1. The first join starts a new history, in the present format.
   local _
   _, lastStamp, longestLease, recoveryStart, _, _, round, configEpoch, shards, _, _, runId, replId =
@@ -45,8 +50,9 @@ end
 
 local function saveHeader()
   put('header', pack(HEADER, epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease,
-    recoveryStart, nextExpiry, nextLimit, round, configEpoch, shards, shardsSettled, sweeps,
-    hasHadReplica, mostReplicas, cause, cursor, runId, replId))
+    recoveryStart, nextExpiry, nextLimit, round, configEpoch, recoveredAt, rosterStamp,
+    idsUnstoredAt, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas, cause, vouchers,
+    hasNewcomers, rosterHash, cursor, runId, replId))
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.

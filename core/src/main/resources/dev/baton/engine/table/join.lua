@@ -4,8 +4,8 @@ local knewLastSession = 0 -- whether this very table had the client's last sessi
 
 if verb == 'j' then
   local lease, timeToLive, longestKnown, stampKnown, epochKnown, validUntil, shardsWanted,
-    isSettled, skipRecovery, oldestFormat, newestFormat, detailsAt =
-    unpacked('>ddddddBBBBB', ARGV[3])
+    isSettled, skipRecovery, oldestFormat, newestFormat, member, detailsAt =
+    unpacked('>ddddddBBBBBc96', ARGV[3])
 
   -- Until its first recovery is over, a table gives way to a client that knows the former count.
   if isSettled == 1 and shardsSettled == 1 and shards ~= shardsWanted then
@@ -18,15 +18,18 @@ if verb == 'j' then
   local newCause = not values.format and 0 or values.format == '1' and 3 or sameServer and 2 or 1
   -- Neither an expiry nor a recovery ends while a client still relies on its holds. So a table that
   -- has let such a client go is an old copy, or its recovery was too short.
+  -- Its clients may then be on nobody's roster, so the new recovery awaits them too.
+  local strangers = ''
   if validUntil > now and skipRecovery == 0 and (recoveryStart == 0 or epoch <= epochKnown) then
+    strangers = sameHistory and get('members') or ''
     sameServer, sameHistory = false, false
   end
 
   knewLastSession = myRecord() and 1 or 0
 
   -- A replica that has gone may have been the primary while nobody was here.
-  if sameHistory and (now > nextExpiry or replicas < mostReplicas) and expireSessions() == 0
-    and replicas < mostReplicas then
+  if sameHistory and (now > nextExpiry or replicas < mostReplicas)
+    and expireSessions(nil, skipRecovery == 1) == 0 and replicas < mostReplicas then
     sameHistory, knewLastSession = false, 0
   end
 
@@ -44,12 +47,15 @@ if verb == 'j' then
     if values.format then
       scheduleSweep()
     end
+    clearRecovery()
+    await(strangers, 1)
+    setNewcomers('')
     put('clients', '')
+    put('members', '')
     put('format', FORMAT)
     -- Idle clients come back at once, in time even for a recovery shorter than their heartbeat.
     -- If they cannot be told, the recovery outlasts the longest time between heartbeats.
-    if type(redis.pcall('PUBLISH', string.match(KEY, '^[^{]*') .. 'all', KEY)) == 'table'
-      and recoveryStart > 0 then
+    if type(redis.pcall('PUBLISH', KEY, KEY)) == 'table' and recoveryStart > 0 then
       longestLease = math.max(longestLease, 3.6e6)
     end
   end
@@ -58,14 +64,15 @@ if verb == 'j' then
   shortestLease = math.min(shortestLease, lease)
   nextExpiry = math.min(nextExpiry, now + timeToLive)
 
-  -- This gives the others a reading from after the join, so they need not wait for their next.
-  local others = get('clients')
-  for at = 1, math.min(#others, 8 * 128), 8 do
-    publish(sub(others, at, at + 7), pack(NOTIFICATION, 't', NO_REQUEST, now))
-  end
-
+  -- A client stays admitted through a loss while its lease lasts, and for as long as it has a session.
+  local isAdmitted = skipRecovery == 1 or validUntil > 0 and recoveryStart > 0
+    or myRecord() and not indexOf(newcomers(), me, 8)
   me, lastAnswered, sameHistory = pack('>d', newStamp()), 0, true
-  put('clients', others .. me)
+  if not isAdmitted then
+    setNewcomers(newcomers() .. me)
+  end
+  put('clients', get('clients') .. me)
+  changeRoster(get('members') .. member, '+' .. member)
   put('c' .. me,
     pack(SESSION, now, 0, 0, now, 0, timeToLive, lease, oldestFormat, newestFormat, myChannel))
   put('n' .. me, ARGV[2])

@@ -2,7 +2,7 @@
 -- be over ends, and after the operations, everything is written and answered.
 
 local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or downgraded
-local REPLY = '>c1c8dddddddddBBBBBBBB'
+local REPLY = '>c1c8dddddddddBBBBBBBBBBBBI4c0'
 
 do -- Renews this session, and throws away the notifications that it has read.
   local value, highest, read, watchedFrom = myRecord()
@@ -24,9 +24,12 @@ end
 -- A confirmed sender has had this node confirmed as the primary, where there is anyone to ask.
 if recoveryStart == NEVER and isConfirmed == 1 then
   recoveryStart = now
+elseif recoveryStart > 0 and recoveryStart < NEVER and isClaiming == 1 then
+  recoveryStart = now -- It has many claims to go, and this heartbeat may count without them.
 elseif recoveryStart > 0 and hasPassed(recoveryStart, longestLease, NEVER) then
-  recoveryStart, round = 0, round + 1
+  endRecovery()
 end
+local hasReturned = verb == 'r' and recoveryStart > 0 and acceptReturn(ARGV[2])
 shardsSettled = recoveryStart == 0 and 1 or shardsSettled
 
 -- A sender whose readings are younger than any time to live could expire nobody. One that has sent
@@ -41,6 +44,10 @@ if now > nextLimit and isHeartbeat == 1 then
   nextLimit, round = NEVER, round + 1
 end
 
+if idsUnstoredAt > 0 and hasPassed(idsUnstoredAt, longestLease / 10, NEVER) then
+  idsUnstoredAt = 0
+end
+local isAdmitted = hasNewcomers == 0 or admitNewcomers()
 local mustSweep = sweeps > 0 and isHeartbeat == 1
 local answers, answered = {}, 0
 
@@ -51,9 +58,13 @@ local function finish()
     redis.pcall('PUBLISH', myChannel, '')
   end
 
-  local recoveryLeft = 0
+  local recoveryLeft, members = 0, ''
   if recoveryStart > 0 then
     recoveryLeft = math.max(1, math.min(recoveryStart, now) + longestLease - now)
+    members = get('awaited') or ''
+    members = pack('>I4', #members / MEMBER_SIZE) .. sub(members, 1, 8 * MEMBER_SIZE)
+  elseif myRosterStamp < rosterStamp and isHeartbeat + isConfirmed == 2 and isAdmitted then
+    members = rosterVersion() .. pack('B', idsUnstoredAt > 0 and 1 or 0) .. get('members')
   end
   local unread = sub(values['c' .. me] or '', SESSION_SIZE + #myChannel + 1)
   return pack(REPLY, 'k', me, batchNumber, epoch, now, wall > mostPlausible and now or wall,
@@ -61,7 +72,8 @@ local function finish()
     math.min(shortestLease, longestLease), recoveryLeft, notificationsRead + #unread, shards, cause,
     shardsSettled,
     sweeps, hasHadReplica, now > nextExpiry and 1 or 0,
-    (recoveryLeft == 1 or now > nextLimit) and 1 or 0, knewLastSession)
+    (recoveryLeft == 1 or now > nextLimit) and 1 or 0, knewLastSession, isAdmitted and 1 or 0,
+    hasNewcomers, hasReturned and 1 or 0, vouchers, #members, members)
     .. unread .. table.concat(answers)
 end
 

@@ -1,8 +1,8 @@
 -- Who sends this batch, and what it has measured. batch.lua describes the arguments.
 
 local verb, me, batchNumber, lastAnswered, notificationsRead, myClock, myWall, myConfigEpoch,
-  isHeartbeat, wantsEcho, isConfirmed, hasEntries, myChannel, readingsAt =
-  unpacked('>c1c8ddddddBBBBs', ARGV[1])
+  myRosterStamp, isHeartbeat, wantsEcho, isConfirmed, hasEntries, isClaiming, myChannel,
+  readingsAt = unpacked('>c1c8dddddddBBBBBs', ARGV[1])
 
 -- A wall clock that is a day ahead of the table's, and of the sender's own too, is set wrong.
 local mostPlausible = now + myClock > 0 and math.max(now, myClock, myWall) + 86400e6 or NEVER

@@ -19,6 +19,12 @@ local function publish(session, notifications)
   redis.pcall('PUBLISH', channel, channel .. session .. notifications) -- it may be denied
 end
 
+local prompted = {} -- sessions that are to send a heartbeat
+
+local function prompt(session)
+  prompted[#prompted + 1] = session
+end
+
 local outbox = {} -- session -> new notifications
 
 local function notify(session, notification)
@@ -40,6 +46,12 @@ local function commitAndPublish()
       publish(session, notifications)
     end
   end
+  for i = 1, #broadcasts do
+    redis.pcall('PUBLISH', KEY, KEY .. broadcasts[i])
+  end
+  for i = 1, #prompted do
+    publish(prompted[i], pack(NOTIFICATION, 'p', NO_REQUEST, 0))
+  end
 end
 
 -- Sessions have gone and may have left entries: wake their waiters, and sweep the whole table.
@@ -47,10 +59,10 @@ local function scheduleSweep()
   round, sweeps = round + 1, math.min(sweeps + 1, 2)
 end
 
--- Removes the session that is leaving, and up to 128 whose lease is over. That takes proof only if
--- they may have entries. Returns how many sessions are not due.
-local function expireSessions(leaving)
-  local before, after, live, gone, leftEntries, longest = get('clients') or '', {}, {}, 0, false, 0
+-- Removes the session that is leaving, and up to 128 whose lease is proven to be over. With
+-- `trustsClock`, those that have no entries need no proof. Returns how many sessions are not due.
+local function expireSessions(leaving, trustsClock)
+  local before, after, live, gone, leftEntries, longest = get('clients') or '', {}, {}, {}, false, 0
   nextExpiry, shortestLease = NEVER, NEVER
   for at = 1, #before, 8 do
     local session = sub(before, at, at + 7)
@@ -58,9 +70,10 @@ local function expireSessions(leaving)
       unpacked(SESSION, get('c' .. session))
     local isDue = now > renewed + timeToLive
     if session == leaving
-      or isDue and gone < 128
-        and (mayHaveEntries == 0 or hasPassed(renewed, timeToLive, watchedFrom)) then
-      gone, leftEntries = gone + 1, leftEntries or mayHaveEntries == 1
+      or isDue and #gone < 128
+        and (trustsClock and mayHaveEntries == 0 or hasPassed(renewed, timeToLive, watchedFrom)) then
+      gone[#gone + 1], leftEntries = (at - 1) / 8, leftEntries or mayHaveEntries == 1
+      setNewcomers(without(newcomers(), session, 8))
       put('c' .. session, false)
       put('n' .. session, false)
       put('p' .. session, false)
@@ -75,14 +88,22 @@ local function expireSessions(leaving)
   if recoveryStart == 0 then
     longestLease = longest
   end
-  put('clients', table.concat(after))
+  if #gone > 0 then
+    local members, change = get('members'), pack('c1B', '-', idsUnstoredAt == now and 1 or 0)
+    for i = #gone, 1, -1 do
+      members = sub(members, 1, gone[i] * MEMBER_SIZE) .. sub(members, (gone[i] + 1) * MEMBER_SIZE + 1)
+      change = change .. pack('>I4', gone[i])
+    end
+    put('clients', table.concat(after))
+    changeRoster(members, change)
+  end
   if leftEntries then
     scheduleSweep()
   end
   -- The oldest sessions have the best readings, and may be able to prove what the sender cannot.
   for i = 1, now > nextExpiry and math.min(#live, 3) or 0 do
     if live[i] ~= me then
-      publish(live[i], pack(NOTIFICATION, 'p', NO_REQUEST, 0))
+      prompt(live[i])
     end
   end
   return #live

@@ -5,13 +5,16 @@
 -- Returns whether the operation was of that kind, and is done.
 local function runUncontended(lockField, operation)
   local value, kind = values[lockField], sub(operation, 1, 1)
-  if value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
-    local _, request, capacity, weight, limit = unpacked(OPERATION, operation)
-    local stamp = newStamp()
+  local isClaim = kind == 'c' and recoveryStart > 0 and (not value or unpacked('>d', value) ~= epoch)
+  if isClaim or value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
+    local _, request, capacity, weight, limit, stamp = unpacked(OPERATION, operation)
+    stamp = isClaim and stamp or newStamp()
     put(lockField, pack('>dI4I4I4c8I4c8I4dddc8', epoch, capacity, weight, 0,
       me, weight, request, weight, stamp, now, limit, NO_REQUEST))
-    answered = answered + 1
-    answers[answered] = pack(NOTIFICATION, 'g', request, stamp)
+    if not isClaim then
+      answered = answered + 1
+      answers[answered] = pack(NOTIFICATION, 'g', request, stamp)
+    end
     return true
   elseif kind == 'd' and value and #value == 76 and sub(value, 69) == NO_REQUEST then
     local session, request = unpacked('c8xxxxc8', value, 21)

@@ -60,7 +60,7 @@ class DiagnosisTest {
                     MILLISECONDS.toNanos(skewMillis))),
             Set.of(),
             List.of(),
-            new Deployment.Table(null, List.of(), Duration.ZERO));
+            new Deployment.Table(null, List.of(), Duration.ZERO, List.of()));
     return Diagnosis.of(facts, Timing.of(Duration.ofSeconds(10))).stream()
         .filter(finding -> finding.topic().equals(topic))
         .findFirst()

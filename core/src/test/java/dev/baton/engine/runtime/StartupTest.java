@@ -38,7 +38,11 @@ class StartupTest {
             throw (RuntimeException) failure;
           }
         };
-    startup.connect(attempt, disconnected::countDown, retry);
+    startup.connect(
+        attempt,
+        () -> {},
+        disconnected::countDown,
+        retry ? Startup.Mode.EVEN_IF_DOWN : Startup.Mode.OR_THROW);
   }
 
   @Test

@@ -166,6 +166,11 @@ class LocalLockStateTest implements Hold.Listener, StoreShard, EventMonitor.Stor
   }
 
   @Override
+  public long unavailableNanos(long now) {
+    return -1;
+  }
+
+  @Override
   public long downNanos(long time) {
     return 0;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.Baton;
 import dev.baton.limit.LimitOptions;
+import dev.baton.lock.LockOptions;
 import dev.baton.spring.data.ThreadTransactions;
 import dev.baton.spring.jobs.ScheduledJobs;
 import java.time.Duration;
@@ -21,6 +22,7 @@ public record AdviceContext(
     ThreadTransactions transactions,
     ScheduledJobs jobs,
     Duration defaultWait,
+    LockOptions locks,
     LimitOptions limits,
     boolean allowSnapshots,
     Unfinished unfinished) {

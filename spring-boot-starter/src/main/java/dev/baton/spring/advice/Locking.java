@@ -62,10 +62,13 @@ final class Locking implements Interceptor {
   private DistributedLock lock(List<String> names) {
     Baton baton = app.baton().get();
     return switch (mode) {
-      case EXCLUSIVE -> names.size() == 1 ? baton.lock(names.get(0)) : baton.lockAll(names);
-      case FAIR -> baton.fairLock(names.get(0));
-      case READ -> baton.readWriteLock(names.get(0)).read();
-      case WRITE -> baton.readWriteLock(names.get(0)).write();
+      case EXCLUSIVE ->
+          names.size() == 1
+              ? baton.lock(names.get(0), app.locks())
+              : baton.lockAll(names, app.locks());
+      case FAIR -> baton.fairLock(names.get(0), app.locks());
+      case READ -> baton.readWriteLock(names.get(0), app.locks()).read();
+      case WRITE -> baton.readWriteLock(names.get(0), app.locks()).write();
     };
   }
 }

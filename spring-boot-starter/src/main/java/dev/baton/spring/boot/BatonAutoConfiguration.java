@@ -3,6 +3,8 @@ package dev.baton.spring.boot;
 import static org.springframework.beans.factory.config.BeanDefinition.ROLE_INFRASTRUCTURE;
 
 import dev.baton.Baton;
+import dev.baton.internal.FrameworkHooks;
+import dev.baton.lock.LockOptions;
 import dev.baton.observe.BatonListener;
 import dev.baton.redis.Connector;
 import dev.baton.spring.advice.AdviceContext;
@@ -16,9 +18,11 @@ import dev.baton.spring.jobs.RunOnceProcessor;
 import dev.baton.spring.jobs.ScheduledJobs;
 import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.BeanFactoryInitializer;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -46,29 +50,54 @@ import org.springframework.util.function.SingletonSupplier;
 @EnableConfigurationProperties(BatonProperties.class)
 @Import(Observing.class)
 public final class BatonAutoConfiguration {
-  /** Spring closes it after the beans that use it, and after {@link #batonShutdown}. */
-  @Bean
-  @ConditionalOnMissingBean
-  Baton baton(
-      BatonProperties settings,
-      ObjectProvider<Connector> connector,
-      ListableBeanFactory beans,
-      ObjectProvider<BatonListener> listeners,
-      Environment environment) {
-    Baton.Builder builder =
-        Baton.builder()
-            .connector(connector.getIfAvailable(() -> Connectors.from(beans)))
-            .namespace(settings.namespace())
-            .lease(settings.lease())
-            .replicas(settings.replicas());
-    listeners.orderedStream().forEach(builder::listener);
-    String application = environment.getProperty("spring.application.name", "");
-    if (settings.label() != null) {
-      builder.label(settings.label());
-    } else if (!application.isBlank()) {
-      builder.application(application);
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnMissingBean(Baton.class)
+  static class OwnBaton {
+    /**
+     * It connects before the other beans are made, so that the wait in a new namespace runs beside
+     * them.
+     */
+    @Bean
+    static BeanFactoryInitializer<ListableBeanFactory> batonFirst() {
+      return beans -> beans.getBean("baton");
     }
-    return (settings.skipRecovery() ? builder.skipRecovery() : builder).buildEvenIfDown();
+
+    /** Nothing is served before that wait is over. */
+    @Bean
+    @Lazy(false)
+    SmartInitializingSingleton batonLast(ListableBeanFactory beans) {
+      return () -> {
+        Object engine = beans.getBean("baton", Baton.class).unwrap(FrameworkHooks.class);
+        if (engine instanceof FrameworkHooks hooks) { // A mock has none.
+          hooks.awaitStart();
+        }
+      };
+    }
+
+    /** Spring closes it after the beans that use it, and after {@link #batonShutdown}. */
+    @Bean
+    Baton baton(
+        BatonProperties settings,
+        ObjectProvider<Connector> connector,
+        ListableBeanFactory beans,
+        ObjectProvider<BatonListener> listeners,
+        Environment environment) {
+      Baton.Builder builder =
+          Baton.builder()
+              .connector(connector.getIfAvailable(() -> Connectors.from(beans)))
+              .namespace(settings.namespace())
+              .lease(settings.lease())
+              .replicas(settings.replicas())
+              .skipRecoverySetting("baton.skip-recovery=true");
+      listeners.orderedStream().forEach(builder::listener);
+      String application = environment.getProperty("spring.application.name", "");
+      if (settings.label() != null) {
+        builder.label(settings.label());
+      } else if (!application.isBlank()) {
+        builder.application(application);
+      }
+      return (settings.skipRecovery() ? builder.skipRecovery() : builder).buildInBackground();
+    }
   }
 
   @Bean
@@ -89,6 +118,7 @@ public final class BatonAutoConfiguration {
         transactions,
         jobs,
         settings.waitFor(),
+        LockOptions.defaults().waitForRedis(settings.waitForRedis()),
         settings.limitOptions(),
         settings.allowLocksInSnapshots(),
         new Unfinished());

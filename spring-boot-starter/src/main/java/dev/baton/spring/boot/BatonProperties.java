@@ -12,6 +12,7 @@ public record BatonProperties(
     @DefaultValue("baton") String namespace,
     @DefaultValue("10s") Duration lease,
     @DefaultValue("10s") Duration waitFor,
+    @DefaultValue("2s") Duration waitForRedis,
     @Nullable String label,
     @DefaultValue("0") int replicas,
     @DefaultValue("false") boolean skipRecovery,
@@ -21,11 +22,12 @@ public record BatonProperties(
     @DefaultValue("1") int processes) {
 
   LimitOptions limitOptions() {
+    LimitOptions options = LimitOptions.defaults().waitForRedis(waitForRedis);
     return switch (limitsWhenUnavailable) {
-      case THROW -> LimitOptions.defaults();
-      case ALLOW -> LimitOptions.defaults().allowWhenUnavailable();
-      case REFUSE -> LimitOptions.defaults().refuseWhenUnavailable();
-      case LOCAL_SHARE -> LimitOptions.defaults().shareWhenUnavailable(processes);
+      case THROW -> options;
+      case ALLOW -> options.allowWhenUnavailable();
+      case REFUSE -> options.refuseWhenUnavailable();
+      case LOCAL_SHARE -> options.shareWhenUnavailable(processes);
     };
   }
 }

@@ -49,9 +49,11 @@ final class WebErrors {
   }
 
   @ExceptionHandler({RedisUnavailableException.class, LeaseLostException.class})
-  ProblemDetail unavailable(RuntimeException failure) {
+  ResponseEntity<ProblemDetail> unavailable(RuntimeException failure) {
     LOG.log(Level.WARNING, String.valueOf(failure.getMessage()));
-    return ProblemDetail.forStatusAndDetail(
-        HttpStatus.SERVICE_UNAVAILABLE, "The service is unavailable for now.");
+    HttpStatus status = HttpStatus.SERVICE_UNAVAILABLE;
+    return ResponseEntity.status(status)
+        .header(HttpHeaders.RETRY_AFTER, "1") // Baton is back as soon as Redis is.
+        .body(ProblemDetail.forStatusAndDetail(status, "The service is unavailable for now."));
   }
 }
