@@ -10,6 +10,7 @@ import java.util.Map;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.AliasFor;
@@ -112,5 +113,46 @@ class NamesTest extends AppTest {
     Client client = app.getBean(Client.class);
     assertThat(List.of(client.fetch("a"), client.fetch("b"))).containsOnly("fetch");
     assertThatThrownBy(() -> client.fetch("a")).isInstanceOf(RateLimitedException.class);
+  }
+
+  static class ByPosition {
+    @WithLock("order:{0}")
+    public void close(long id) {}
+  }
+
+  static class ByFormat {
+    @WithLock("order:%d")
+    public void close(long id) {}
+  }
+
+  static class IdOfAParameter {
+    @RateLimited(value = "1/h", key = "cartId")
+    public void send(Cart cart) {}
+  }
+
+  static class TemplateAsLimitsName {
+    @RateLimited(value = "1/h", name = "sms:{id}")
+    public void send(long id) {}
+  }
+
+  static class TwoLocks {
+    @Guarded(name = "a:{id}")
+    @WithLock("b:{id}")
+    public void close(long id) {}
+  }
+
+  @Test
+  void whatWouldBeOneNameOrIgnoredFailsTheStart() {
+    AutowireCapableBeanFactory beans =
+        start(List.of(), Beans.class).getAutowireCapableBeanFactory();
+    assertThat(
+            List.of(
+                ByPosition.class, ByFormat.class, IdOfAParameter.class, TemplateAsLimitsName.class))
+        .allSatisfy(
+            type ->
+                assertThatThrownBy(() -> beans.createBean(type))
+                    .hasMessageContaining("for all callers"));
+    assertThatThrownBy(() -> beans.createBean(TwoLocks.class))
+        .hasMessageContaining("@WithLock more than once");
   }
 }

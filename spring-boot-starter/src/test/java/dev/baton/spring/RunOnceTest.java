@@ -224,4 +224,20 @@ class RunOnceTest extends AppTest {
         .containsOnlyOnce("once")
         .allSatisfy(run -> assertThat(Collections.frequency(runs, run)).isLessThan(3));
   }
+
+  @EnableScheduling
+  static class Twice {
+    @Scheduled(initialDelay = 100)
+    @Scheduled(initialDelay = 600)
+    @RunOnce
+    public void warmUp() {
+      runs.add("warm-up");
+    }
+  }
+
+  @Test
+  void eachOneTimeScheduleOfAMethodRuns() {
+    start(Twice.class);
+    await().until(() -> runs.equals(List.of("warm-up", "warm-up")));
+  }
 }

@@ -2,8 +2,10 @@ package dev.baton.stacks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.Baton;
 import dev.baton.spring.WithLock;
 import jakarta.persistence.EntityManager;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -90,6 +92,7 @@ class JdbcShop {
   static class Web {
     @Autowired private Items items;
     @Autowired private JdbcShop shop;
+    @Autowired private Baton baton;
 
     @PostMapping("/checked")
     public void checked() {
@@ -112,6 +115,22 @@ class JdbcShop {
     @Transactional(isolation = Isolation.READ_COMMITTED)
     public void inside() {
       checked();
+    }
+
+    @PostMapping("/by-hand")
+    public void byHand() throws InterruptedException {
+      baton.lock("item:1").run(Duration.ofSeconds(10), lease -> shop.buyByFind(1));
+    }
+
+    @PostMapping("/audited")
+    public void audited() {
+      shop.under(
+          1,
+          () -> {
+            shop.buyByFind(1);
+            shop.buyApart(2);
+            return null;
+          });
     }
 
     @PostMapping("/plain")

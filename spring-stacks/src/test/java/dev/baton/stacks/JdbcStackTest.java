@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.Function;
@@ -87,11 +88,11 @@ class JdbcStackTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/plain", "/checked"})
+  @ValueSource(strings = {"/plain", "/checked", "/by-hand", "/audited"})
   void waitersInsideTransactionsLeaveTheHolderAConnection(String path) throws Exception {
     sale.visit(
         200, 200, (instance, buyer) -> post(instance, buyer / 2 % 2 == 0 ? "/inside" : path));
-    assertThat(sale.orders()).isEqualTo(Sale.ITEMS);
+    assertThat(sale.stock()).isZero();
   }
 
   private static void post(ApplicationContext instance, String path) throws Exception {
@@ -364,6 +365,21 @@ class JdbcStackTest {
           sale.sql().update("UPDATE item SET stock = 7");
           assertThat(shop.stocks(page)).containsOnly(7);
         });
+  }
+
+  @Test
+  void aMappersCacheIsPassedByWhateverAReaderPutsThere() {
+    CachedItemMapper cached = sale.bean(CachedItemMapper.class);
+    int stock =
+        shop.under(
+            1,
+            () -> {
+              assertThat(CompletableFuture.supplyAsync(() -> cached.stock(1)).join())
+                  .isEqualTo(Sale.ITEMS);
+              sale.sql().update("UPDATE item SET stock = 7");
+              return cached.stock(1);
+            });
+    assertThat(stock).isEqualTo(7);
   }
 
   @Test

@@ -61,6 +61,34 @@ class KotlinStackTest {
     open fun buyOne() = buy(1)
   }
 
+  open class CallsItselfInACoroutine {
+    @WithLock("item:{id}") open suspend fun buy(id: Long, count: Int = 1) = id + count
+
+    open suspend fun buyOne() = withContext(Dispatchers.IO) { buy(1) }
+  }
+
+  open class CallsItselfInAFlow {
+    @WithLock("item:{id}") open suspend fun buy(id: Long) = id
+
+    open fun buyOne(ids: Flow<Long>) = ids.map { buy(it) }
+  }
+
+  open class CallsItselfByReference {
+    @WithLock("item:{id}") open fun buy(id: Long) = id
+
+    open fun buyOne(): (Long) -> Long = ::buy
+  }
+
+  open class CallsItsProxy {
+    open var self: CallsItsProxy? = null
+
+    @WithLock("item:{id}") open suspend fun buy(id: Long) = id.also { delay(1) }
+
+    open suspend fun buyOne() = withContext(Dispatchers.IO) { self!!.buy(1) }
+
+    open fun buyer(): suspend (Long) -> Long = self!!::buy
+  }
+
   private val sale = Sale.onR2dbc(Shop::class.java, ReactiveShop::class.java)
   private val shop = sale.bean(Shop::class.java)
 
@@ -110,8 +138,11 @@ class KotlinStackTest {
   }
 
   @Test
-  fun aSelfCallThatOmitsADefaultArgumentFailsTheStart() {
-    assertThatThrownBy { sale.create(CallsItself::class.java) }
+  fun aSelfCallFailsTheStart() {
+    for (bean in listOf(CallsItself::class, CallsItselfInACoroutine::class, CallsItselfInAFlow::class, CallsItselfByReference::class)) {
+      assertThatThrownBy { sale.create(bean.java) }
         .hasMessageContaining("buyOne() calls it through `this`")
+    }
+    sale.create(CallsItsProxy::class.java)
   }
 }

@@ -72,6 +72,7 @@ public final class Advisor extends StaticMethodMatcherPointcut implements Pointc
 
   /** Throws {@link IllegalArgumentException} if an annotation has a mistake. */
   List<Interceptor> interceptorsOf(GuardedMethod method) {
+    method.ensureOneOfEach();
     AdviceContext app = context.get();
     List<Interceptor> interceptors = new ArrayList<>();
     if (method.find(RateLimited.class).isPresent()) {

@@ -54,6 +54,10 @@ record ExpressionCheck(Parameters parameters, BeanFactory beans, EvaluationConte
               : on.isArray() ? on.getComponentType() : on.asCollection().getGeneric();
       typeOf(node.getChild(0), element, element);
       return node instanceof Projection ? ResolvableType.forClass(List.class) : ResolvableType.NONE;
+    } else if (node instanceof VariableReference
+        && on == null
+        && node.toStringAST().equals("#this")) {
+      throw new IllegalArgumentException("name a parameter in place of #this");
     } else if (node instanceof VariableReference && !node.toStringAST().equals("#this")) {
       throw new IllegalArgumentException("leave out the # in " + node.toStringAST());
     } else if (node instanceof BeanReference bean

@@ -4,11 +4,11 @@ import dev.baton.spring.RateLimited;
 import dev.baton.spring.RunOnce;
 import dev.baton.spring.WithLock;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -57,17 +57,23 @@ public record GuardedMethod(Method method, Class<?> type) {
         && ANNOTATIONS.stream().noneMatch(each -> find(each).getSource() instanceof Method);
   }
 
-  private @Nullable TransactionAttribute transaction() {
-    return new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method, type);
-  }
-
-  boolean isTransactional() {
-    return transaction() != null;
+  /** Only one of each kind would apply, so a second on the same method or class is a mistake. */
+  void ensureOneOfEach() {
+    for (Class<? extends Annotation> kind : ANNOTATIONS) {
+      if (find(kind).getSource() instanceof AnnotatedElement element
+          && MergedAnnotations.from(element).stream(kind).count() > 1) {
+        throw new IllegalArgumentException(
+            "it has @"
+                + kind.getSimpleName()
+                + " more than once, counting your own annotations; give all names, or all rates, to one");
+      }
+    }
   }
 
   /** Whether it does not join its caller's transaction. */
   boolean runsApart() {
-    TransactionAttribute attribute = transaction();
+    TransactionAttribute attribute =
+        new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method, type);
     return attribute != null
         && (attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW
             || attribute.getPropagationBehavior()

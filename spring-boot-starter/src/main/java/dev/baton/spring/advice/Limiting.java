@@ -1,5 +1,6 @@
 package dev.baton.spring.advice;
 
+import dev.baton.internal.Messages;
 import dev.baton.limit.Decision;
 import dev.baton.limit.Rate;
 import dev.baton.limit.RateLimiter;
@@ -27,6 +28,12 @@ final class Limiting implements Interceptor {
           "give it 1 to " + RateLimiter.MOST_RATES + " rates, not " + rates.length);
     }
     this.name = annotation.name().isEmpty() ? method.name() : app.resolve(annotation.name());
+    if (name.contains("{")) {
+      throw new IllegalArgumentException(
+          "its name is no template, so "
+              + Messages.quoted(name)
+              + " would be one limit for all callers; put that in key");
+    }
     this.key =
         new Template(
             app.resolve(annotation.key()), new Parameters(method, found), app.beans(), false);

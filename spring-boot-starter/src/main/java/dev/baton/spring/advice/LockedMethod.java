@@ -29,7 +29,6 @@ final class LockedMethod {
   private final String kind;
   private final boolean exclusive;
   private final boolean apart;
-  private final boolean transactional;
 
   /** {@code kind} tells its locks from others of the same name. */
   LockedMethod(
@@ -40,7 +39,6 @@ final class LockedMethod {
     this.kind = kind;
     this.exclusive = exclusive;
     this.apart = method.runsApart();
-    this.transactional = method.isTransactional();
     if (result == ResultKind.UNSEEN) {
       throw new IllegalArgumentException(
           "its lock would be released before its work is done; return a CompletableFuture, a Mono, a Flux or a Flow");
@@ -82,18 +80,10 @@ final class LockedMethod {
     setApart(true);
     try {
       Lease given = granted.get();
-      if (given == null) {
-        return transactions
-            .spareConnection()
-            .run(
-                wait,
-                transactional,
-                left ->
-                    result == ResultKind.STAGE
-                        ? untilComplete(lock.acquire(left), body)
-                        : lock.call(left, body).orElse(null));
-      } else if (result == ResultKind.STAGE) {
-        return untilComplete(given, body);
+      if (result == ResultKind.STAGE) {
+        return untilComplete(given != null ? given : lock.acquire(wait), body);
+      } else if (given == null) {
+        return lock.call(wait, body).orElse(null);
       }
       try (given) {
         return body.call(given).orElse(null);

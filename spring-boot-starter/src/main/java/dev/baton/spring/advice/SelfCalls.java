@@ -38,7 +38,17 @@ final class SelfCalls extends ClassVisitor {
   private final Set<String> ownTypes = new HashSet<>();
   private final Set<String> descriptors = new HashSet<>();
   private final Set<String> lambdasOnThis = new HashSet<>();
+
+  /** Kotlin's classes for references such as {@code ::buy}. */
+  private final Set<String> referencesToThis = new HashSet<>();
+
+  /** The classes that the code so far makes, among which are those of Kotlin's lambdas. */
+  private final Deque<String> made = new ArrayDeque<>();
+
+  private String outer = "";
+  private String reading = "";
   private boolean readingOwnType;
+  private boolean readingContinuation;
   private final List<String> callers = new ArrayList<>();
 
   private SelfCalls(Method target, Class<?> type) {
@@ -61,21 +71,36 @@ final class SelfCalls extends ClassVisitor {
   static List<String> callersOf(Method target, Class<?> type) {
     SelfCalls calls = new SelfCalls(target, type);
     for (Class<?> each = type; each != null && each != Object.class; each = each.getSuperclass()) {
-      String prefix = each.getName() + "$";
-      calls.read(each);
-      Stream.of(each.getNestMembers())
-          .filter(inner -> inner.getName().startsWith(prefix))
-          .forEach(calls::read);
+      calls.readWithInnerClasses(each);
     }
-    ClassUtils.getAllInterfacesForClassAsSet(type).forEach(calls::read);
+    ClassUtils.getAllInterfacesForClassAsSet(type).forEach(calls::readWithInnerClasses);
     return calls.callers;
   }
 
-  private void read(Class<?> type) {
-    try (InputStream code = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
-      readingOwnType = ownTypes.contains(Type.getInternalName(type));
-      if (code != null && type.getClassLoader() != null) {
-        new ClassReader(code).accept(this, ClassReader.SKIP_DEBUG);
+  private void readWithInnerClasses(Class<?> type) {
+    String name = Type.getInternalName(type);
+    Set<String> seen = new HashSet<>();
+    outer = name;
+    made.add(name);
+    Stream.of(type.getNestMembers()).map(Type::getInternalName).forEach(made::add);
+    for (String each; (each = made.poll()) != null; ) {
+      if ((each.equals(name) || each.startsWith(name + "$"))
+          && type.getClassLoader() != null
+          && seen.add(each)) {
+        read(each, type.getClassLoader());
+      }
+    }
+  }
+
+  private void read(String type, ClassLoader loader) {
+    try (InputStream code = loader.getResourceAsStream(type + ".class")) {
+      if (code != null) {
+        ClassReader reader = new ClassReader(code);
+        reading = type;
+        readingOwnType = ownTypes.contains(type);
+        readingContinuation =
+            "kotlin/coroutines/jvm/internal/ContinuationImpl".equals(reader.getSuperName());
+        reader.accept(this, ClassReader.SKIP_DEBUG);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -85,7 +110,10 @@ final class SelfCalls extends ClassVisitor {
   @Override
   public @Nullable MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
-    return (access & Opcodes.ACC_BRIDGE) != 0 ? null : new Body(access, name, descriptor);
+    // A continuation calls its function only to resume it.
+    return (access & Opcodes.ACC_BRIDGE) != 0 || readingContinuation
+        ? null
+        : new Body(access, name, descriptor);
   }
 
   private boolean isDefaultsOfTarget(String method, String descriptor) {
@@ -113,8 +141,13 @@ final class SelfCalls extends ClassVisitor {
 
     Body(int access, String name, String descriptor) {
       super(SpringAsmInfo.ASM_VERSION);
+      boolean isKotlinLambda = !readingOwnType && name.matches("invoke(Suspend)?|emit");
       this.name =
-          name.replace("$suspendImpl", "")
+          (isKotlinLambda
+                      ? "a lambda in "
+                          + reading.substring(outer.length() + 1).replaceFirst("\\$.*", "")
+                      : name)
+                  .replace("$suspendImpl", "")
                   .replaceAll("lambda\\$(.*)\\$\\d+|(.*)\\$lambda\\$.*", "a lambda in $1$2")
               + "()";
       int slot = (access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
@@ -176,11 +209,15 @@ final class SelfCalls extends ClassVisitor {
       if (ownTypes.contains(owner) && (opcode == Opcodes.GETFIELD || opcode == Opcodes.PUTFIELD)) {
         pop();
       }
-      pushIf(own && loads, field.startsWith("this$"));
+      boolean isReceiver = field.equals("receiver") && referencesToThis.contains(reading);
+      pushIf((own || isReceiver) && loads, isReceiver || field.startsWith("this$"));
     }
 
     @Override
     public void visitTypeInsn(int opcode, String type) {
+      if (opcode == Opcodes.NEW) {
+        made.add(type);
+      }
       if (!fresh || opcode != Opcodes.CHECKCAST) {
         pushIf(opcode == Opcodes.CHECKCAST && ownTypes.contains(type), false);
       }
@@ -189,6 +226,9 @@ final class SelfCalls extends ClassVisitor {
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String method, String descriptor, boolean onInterface) {
+      if (fresh && method.equals("<init>") && descriptor.equals("(Ljava/lang/Object;)V") && pop()) {
+        referencesToThis.add(owner);
+      }
       boolean firstArgumentIsThis = false;
       for (Type argument : Type.getArgumentTypes(descriptor)) {
         firstArgumentIsThis = isOwn(argument) ? pop() : firstArgumentIsThis;

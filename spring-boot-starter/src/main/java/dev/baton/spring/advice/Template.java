@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +26,7 @@ import org.springframework.expression.common.CompositeStringExpression;
 import org.springframework.expression.common.TemplateParserContext;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.StringLiteral;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
@@ -37,6 +39,8 @@ import org.springframework.util.CollectionUtils;
 final class Template {
   private static final int MAX_NAME_BYTES = 1024;
   private static final Pattern VARIABLE = Pattern.compile("#(\\p{javaJavaIdentifierStart}\\w*)");
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("%(\\d\\$)?[sd]\\b|\\?\\d*(:|$)|\\bargs\\[|\\$\\d");
   private static final Pattern LAST_WORD = Pattern.compile("(?:.*:)?\\W*(\\w+)(?:\\.[\\w.]*)?\\W*");
 
   /** Whether a class has text of its own, and not its address, which differs between processes. */
@@ -104,6 +108,10 @@ final class Template {
                     isWhole
                         ? !parameters.names().isEmpty() || !parameters.hasNames()
                         : parameters.indexOf(found.group(1)) >= 0)
+        || (isWhole && !parameters.names().isEmpty() && PLACEHOLDER.matcher(source).find())
+        || (isWhole
+            && word.matches()
+            && parameters.indexOf(word.group(1).replaceFirst("(?<=.)(Id|ID|_id)$", "")) >= 0)
         || (isWhole && word.matches() && parameters.indexOf(word.group(1)) >= 0)) {
       throw notATemplate();
     }
@@ -121,6 +129,9 @@ final class Template {
     if (Map.class.isAssignableFrom(type)
         || (!takesCollections && (type.isArray() || Collection.class.isAssignableFrom(type)))) {
       throw new IllegalArgumentException(Messages.quoted(text) + ": " + noCollection(type));
+    }
+    if (expression.getAST() instanceof Literal && !(expression.getAST() instanceof StringLiteral)) {
+      throw notATemplate(); // As in "order:{0}".
     }
     constant &= expression.getAST() instanceof Literal;
     int plain = parameters.indexOf(expression.getExpressionString());
@@ -174,10 +185,12 @@ final class Template {
   }
 
   private String textOf(@Nullable Object value) {
-    if (value == null) {
+    if (value instanceof Optional<?> optional) {
+      return textOf(optional.orElse(null));
+    } else if (value == null) {
       throw new InvalidNameException(where() + "a value in it is null", null);
     } else if (value instanceof Collection<?> || value instanceof Map<?, ?>) {
-      throw new IllegalArgumentException(where() + noCollection(value.getClass()));
+      throw new InvalidNameException(where() + noCollection(value.getClass()), null);
     } else if (!HAS_TEXT.get(value.getClass())) {
       throw new IllegalArgumentException(
           where() + value.getClass().getSimpleName() + " has no toString(); name its id instead");

@@ -1,7 +1,5 @@
 package dev.baton.spring.data;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,51 +13,34 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /*
- * Keeps transactions that wait for a lock from taking the connection that its holder needs.
+ * Keeps transactions that wait for a lock from taking the connections that its holder needs.
  *
- * I1. While a locked method runs, the transactions that began with no lock have all of the pool but one.
- * I2. If they have all of it already, and one of them has asked for a lock, the method gives its
- *     lock back before it has run, and asks again once they have left it a connection.
+ * I1. Transactions that begin with no lock leave a connection spare for a second after a lock was
+ *     taken outside one. Once the application has also locked inside one, they leave two for good.
+ * I2. If they have those already, and one of them has asked for a lock, a new holder gives its lock
+ *     back before anything has run under it, and asks again when there is room.
  */
-public final class SpareConnection implements TransactionExecutionListener {
+final class SpareConnection implements TransactionExecutionListener {
+  private static final long SECOND_NANOS = Duration.ofSeconds(1).toNanos();
+
   /** After this long it leaves the waiting to the pool, whose own time-out explains it. */
-  private static final long MAX_WAIT_NANOS = Duration.ofSeconds(30).toNanos();
-
-  private static final class PoolIsFull extends RuntimeException {
-    private static final long serialVersionUID = 1;
-  }
-
-  /** Takes a lock, waiting for no longer than it is told, and runs a method under it. */
-  public interface LockedCall {
-    @Nullable Object run(Duration wait) throws Exception;
-  }
-
-  private static final class Claim {
-    final boolean transactional;
-    boolean counted;
-
-    Claim(boolean transactional) {
-      this.transactional = transactional;
-    }
-  }
+  private static final long MAX_WAIT_NANOS = 30 * SECOND_NANOS;
 
   private final IntSupplier poolSize;
   private final BooleanSupplier hasLock;
   private final Runnable giveBackIdleConnections;
 
-  /** Of the method that is about to get its lock. */
-  @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<@Nullable Claim> pending = new ThreadLocal<>();
-
   private final Lock guard = new ReentrantLock();
   private final Condition mayBegin = guard.newCondition();
-  private final Condition mayRun = guard.newCondition();
+  private final Condition mayEnter = guard.newCondition();
   private final Map<Thread, TransactionExecution> unlocked = new HashMap<>();
   private final Set<Thread> askedForLock = new HashSet<>();
-  private int claims;
+  private boolean hasLockedInside;
+  private boolean hasLockedOutside;
+  private long lockedOutsideNanos;
+  private long watchedNanos = System.nanoTime() - MAX_WAIT_NANOS;
 
   /** {@code poolSize} gives 0 if it is unknown. */
   SpareConnection(IntSupplier poolSize, BooleanSupplier hasLock, Runnable giveBackIdleConnections) {
@@ -72,66 +53,46 @@ public final class SpareConnection implements TransactionExecutionListener {
     return poolSize.getAsInt() < 2;
   }
 
-  /** {@code transactional} is whether the method is known to need a connection. */
-  public @Nullable Object run(Duration wait, boolean transactional, LockedCall call)
-      throws Exception {
-    if (isOff() || TransactionSynchronizationManager.isActualTransactionActive()) {
-      return call.run(wait);
+  /**
+   * The thread has a new lock, and would need a new connection. Returns whether it can count on
+   * one.
+   */
+  boolean isThereForHolder() {
+    if (isOff()) {
+      return true;
     }
-    long startNanos = System.nanoTime();
-    Claim claim = new Claim(transactional);
-    pending.set(claim);
+    guard.lock();
     try {
-      return call.run(wait);
-    } catch (PoolIsFull givenBack) {
-      guarded(
-          () ->
-              await(
-                  mayRun,
-                  this::isFull,
-                  NANOSECONDS.convert(wait) - (System.nanoTime() - startNanos)));
-      Duration left = wait.minusNanos(System.nanoTime() - startNanos);
-      return call.run(left.isNegative() ? Duration.ZERO : left);
-    } finally {
-      pending.set(null);
-      if (claim.counted) {
-        guarded(
-            () -> {
-              if (--claims == 0) {
-                mayBegin.signalAll();
-              }
-            });
+      hasLockedOutside = true;
+      lockedOutsideNanos = System.nanoTime();
+      if (isFull() && !hasLockedInside) {
+        // They may be on their way to a lock. But this holder may need no database, so it seldom
+        // waits.
+        watchedNanos =
+            lockedOutsideNanos - watchedNanos > MAX_WAIT_NANOS ? lockedOutsideNanos : watchedNanos;
+        await(
+            mayEnter,
+            () -> isFull() && !hasLockedInside,
+            watchedNanos + SECOND_NANOS - lockedOutsideNanos);
       }
+      return !isFull() || askedForLock.isEmpty() || unlocked.containsKey(Thread.currentThread());
+    } finally {
+      guard.unlock();
     }
   }
 
-  /** The thread has its lock, and nothing has run under it yet. A throw gives it back. */
-  void afterLock(boolean isNew) {
-    Claim claim = pending.get();
-    pending.set(null);
-    if (claim != null && isNew) {
-      guarded(
-          () -> {
-            claim.counted = true;
-            claims++;
-            await(
-                mayRun,
-                () -> claim.transactional && isFull() && askedForLock.isEmpty(),
-                MAX_WAIT_NANOS);
-            if (isFull() && !askedForLock.isEmpty()) {
-              throw new PoolIsFull();
-            }
-          });
-    }
+  void awaitRoom(long nanos) {
+    guarded(() -> await(mayEnter, this::isFull, nanos));
   }
 
   void beforeWaitInTransaction() {
     if (!isOff()) {
       guarded(
           () -> {
-            if (unlocked.containsKey(Thread.currentThread())
-                && askedForLock.add(Thread.currentThread())) {
-              mayRun.signalAll();
+            if (unlocked.containsKey(Thread.currentThread())) {
+              askedForLock.add(Thread.currentThread());
+              hasLockedInside = true;
+              mayEnter.signalAll();
             }
           });
     }
@@ -178,19 +139,26 @@ public final class SpareConnection implements TransactionExecutionListener {
               askedForLock.remove(Thread.currentThread());
               if (!isFull()) {
                 mayBegin.signal();
-                mayRun.signalAll();
+                mayEnter.signalAll();
               }
             }
           });
     }
   }
 
+  private int spare() {
+    if (hasLockedInside && hasLockedOutside) {
+      return Math.min(2, poolSize.getAsInt() / 2); // The second is for REQUIRES_NEW.
+    }
+    return hasLockedOutside && System.nanoTime() - lockedOutsideNanos < SECOND_NANOS ? 1 : 0;
+  }
+
   private boolean isFull() {
-    return unlocked.size() >= poolSize.getAsInt();
+    return unlocked.size() + spare() > poolSize.getAsInt();
   }
 
   private boolean wouldTakeTheSpare() {
-    return claims > 0 && unlocked.size() + 1 >= poolSize.getAsInt();
+    return spare() > 0 && unlocked.size() + spare() >= poolSize.getAsInt();
   }
 
   private void guarded(Runnable work) {
@@ -204,8 +172,10 @@ public final class SpareConnection implements TransactionExecutionListener {
 
   private static void await(Condition change, BooleanSupplier blocked, long nanos) {
     try {
-      for (long left = nanos; left > 0 && blocked.getAsBoolean(); ) {
-        left = change.awaitNanos(left);
+      for (long start = System.nanoTime(), left = nanos;
+          left > 0 && blocked.getAsBoolean();
+          left = nanos - (System.nanoTime() - start)) {
+        var unused = change.awaitNanos(Math.min(left, SECOND_NANOS));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt(); // The next wait, for the lock or the pool, reports it.

@@ -43,13 +43,17 @@ public final class ThreadTransactions implements Transactions {
       caches.add(isPresent("org.hibernate.Session") ? new JpaCache(beans) : new OtherJpaCache());
     }
     if (HAS_MYBATIS) {
-      caches.add(new MyBatisCache(beans));
+      caches.add(new MyBatisCache(beans, this::hasLock));
     }
     spare =
         new SpareConnection(
             HAS_POOLS ? PoolSize.of(beans) : () -> 0,
-            () -> engines.stream().anyMatch(FrameworkHooks::hasLeases),
+            this::hasLock,
             () -> caches.forEach(ReadCache::beforeWait));
+  }
+
+  private boolean hasLock() {
+    return engines.stream().anyMatch(FrameworkHooks::hasLeases);
   }
 
   void serve(FrameworkHooks engine) {
@@ -57,7 +61,7 @@ public final class ThreadTransactions implements Transactions {
     engines.add(engine);
   }
 
-  public SpareConnection spareConnection() {
+  SpareConnection spareConnection() {
     return spare;
   }
 
@@ -90,8 +94,19 @@ public final class ThreadTransactions implements Transactions {
   }
 
   @Override
+  public boolean hasConnectionForLock() {
+    return (TransactionSynchronizationManager.isActualTransactionActive() && !isApart())
+        || spare.isThereForHolder();
+  }
+
+  @Override
+  public void awaitConnection(long nanos) {
+    spare.awaitRoom(nanos);
+  }
+
+  @Override
   public void afterLock() {
-    spare.afterLock(true);
+
     if (!caches.isEmpty()) {
       locksTaken.get()[0]++;
       boolean bound = !isApart();
@@ -114,7 +129,7 @@ public final class ThreadTransactions implements Transactions {
 
   /** For a method that has just got its lock. {@code isNew} is false if it has re-entered that. */
   public void refreshArguments(@Nullable Object[] arguments, boolean isNew) {
-    spare.afterLock(false);
+
     if (!caches.isEmpty()) {
       boolean bound = !isApart();
       caches.forEach(cache -> cache.refreshArguments(arguments, isNew, bound));

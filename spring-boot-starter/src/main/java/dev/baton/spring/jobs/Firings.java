@@ -45,6 +45,7 @@ final class Firings implements SchedulingAwareRunnable {
       BooleanSupplier stopped) {}
 
   private final Job job;
+  private final int number;
   private final Schedule schedule;
   private final Runnable method;
   private final boolean async;
@@ -60,6 +61,7 @@ final class Firings implements SchedulingAwareRunnable {
   /** {@code async} is whether the method starts only after {@code method} has returned. */
   Firings(Job job, Schedule schedule, Runnable method, boolean async, Shared shared) {
     this.job = job;
+    this.number = job.nextSchedule();
     this.schedule = schedule;
     this.method = method;
     this.async = async;
@@ -127,7 +129,7 @@ final class Firings implements SchedulingAwareRunnable {
         return Duration.ZERO;
       }
       if (!deploymentIsChecked) {
-        mustRun = job.isFirstOf(shared.build.get());
+        mustRun = job.isFirstOf(shared.build.get() + ":" + number);
         deploymentIsChecked = true;
       }
       JobHooks.Claim standing = job.claim(Instant.EPOCH, 0);

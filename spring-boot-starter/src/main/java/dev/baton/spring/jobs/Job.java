@@ -8,6 +8,7 @@ import dev.baton.lock.Lease;
 import dev.baton.spring.RunOnce;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +19,16 @@ public final class Job {
   private final Supplier<Baton> baton;
   private final AtomicReference<@Nullable Lease> startedRun = new AtomicReference<>();
 
+  private final AtomicInteger schedules = new AtomicInteger();
+
   Job(String name, Supplier<Baton> baton) {
     this.name = name;
     this.baton = baton;
+  }
+
+  /** Numbers its schedules, which every process of one build meets in the same order. */
+  int nextSchedule() {
+    return schedules.incrementAndGet();
   }
 
   public String name() {
