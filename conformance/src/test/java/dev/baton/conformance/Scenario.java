@@ -165,6 +165,17 @@ public abstract class Scenario {
     eventually().untilAsserted(() -> assertThat(entries()).as("locks and waiters left").isEmpty());
   }
 
+  /**
+   * Waits until Redis knows that this many sessions close lazily, which follows their subscription.
+   */
+  protected final void awaitLazySessions(int count) {
+    eventually()
+        .until(
+            () ->
+                deployment.fields().stream().filter(field -> field.startsWith("y")).count()
+                    == count);
+  }
+
   private long waiters() {
     return entries().stream().filter(field -> field.startsWith("w")).count();
   }

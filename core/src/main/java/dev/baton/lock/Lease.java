@@ -37,9 +37,9 @@ public interface Lease extends AutoCloseable {
   void onLost(Consumer<LossReason> listener);
 
   /**
-   * Releases the lock. Returns once it has passed to a waiter in this process or Redis has
-   * confirmed; if Redis is silent, returns within 2 s and keeps trying. Ignores interrupts. A
-   * second call does nothing.
+   * Releases the lock. Returns once this hold can no longer make a try fail in any process, which
+   * is usually before Redis has the release; if Redis is silent, returns within 2 s and keeps
+   * trying. Ignores interrupts. A second call does nothing.
    *
    * @throws LeaseLostException if the lease was lost while held
    */

@@ -61,6 +61,21 @@ public final class Target {
         goal, (own, all) -> all.best(role).map(best -> test.test(own, best)), name -> true);
   }
 
+  public static Target longestWaitUnder(int millis) {
+    return new Target(
+        "no wait of " + millis + " ms",
+        (own, all) -> Optional.of(own.maxWaitNanos() < millis * 1e6),
+        name -> true);
+  }
+
+  public Target or(Target other) {
+    return new Target(
+        goal + " or " + other.goal,
+        (own, all) ->
+            test.apply(own, all).map(met -> met || other.test.apply(own, all).orElse(false)),
+        contenders);
+  }
+
   /** This target, for one adapter alone. */
   public Target onlyFor(String contender) {
     return new Target(goal, test, contender::equals);

@@ -30,8 +30,8 @@ public final class IdWorkloads {
 
   public static List<Workload> all() {
     return List.of(
-        counter("counter", "one thread draws from a counter", 1, Site.NEAR, 1.8),
-        counter("counter-8", "eight threads draw from one counter", 8, Site.NEAR, 2),
+        counter("counter", "one thread draws from a counter", 1, Site.NEAR, 1),
+        counter("counter-8", "eight threads draw from one counter", 8, Site.NEAR, 1),
         counter("counter-far", "64 threads, across a 0.6 ms round trip", 64, Site.FAR, 1),
         new CounterPauses(),
         atCeiling("sequence", baton -> baton.sequence("orders")),

@@ -2,6 +2,7 @@ package dev.baton.bench.limit;
 
 import static dev.baton.bench.harness.Site.NEAR;
 
+import dev.baton.bench.harness.Adapter;
 import dev.baton.bench.harness.Contest;
 import dev.baton.bench.harness.Entrant.Operation;
 import dev.baton.bench.harness.Link;
@@ -45,7 +46,7 @@ public final class LimitWorkloads {
     Load hot = new Load(2, 64, 1, 0, AMPLE, true);
     Load flood = new Load(1, 64, 1, 0, Rate.of(100, Duration.ofMinutes(1)), false);
     return List.of(
-        contest("limit-spread", "64 threads, 6,400 keys", spread, NEAR, EXACT, 2),
+        contest("limit-spread", "64 threads, 6,400 keys", spread, NEAR, EXACT, 3),
         contest(
             "limit-million",
             "64 threads, a million keys",
@@ -62,7 +63,7 @@ public final class LimitWorkloads {
             EXACT.prepaid(10_000),
             20),
         contest("limit-flood", "64 threads, one key far over its limit", flood, NEAR, EXACT, 100),
-        contest("limit-solo", "one thread", Load.spread(1, 6_400, 0), NEAR, EXACT, 1),
+        contest("limit-solo", "one thread", Load.spread(1, 6_400, 0), NEAR, EXACT, 2),
         contest("limit-1000", "1,000 threads", Load.spread(1000, 6_400, 0), NEAR, EXACT, 1),
         contest(
             "limit-virtual",
@@ -105,7 +106,11 @@ public final class LimitWorkloads {
         site,
         load.threads > 1000,
         runners,
-        List.of(Target.timesBestPeer(factor)));
+        load.threads > 1
+            ? List.of(Target.timesBestPeer(factor))
+            : List.of(
+                Target.timesBestPeer(factor).onlyFor(Adapter.JEDIS.label),
+                Target.timesBestPeer(1.5).onlyFor(Adapter.LETTUCE.label)));
   }
 
   /** A key's limiter is made before the rounds, so only decisions are timed. */

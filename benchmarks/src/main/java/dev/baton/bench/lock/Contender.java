@@ -10,7 +10,6 @@ import dev.baton.bench.harness.Role;
 import dev.baton.bench.harness.Springs;
 import dev.baton.bench.lock.LockClient.Mutex;
 import dev.baton.lock.DistributedLock;
-import dev.baton.lock.Lease;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -49,37 +48,6 @@ record Contender(String name, Role role, Library library) {
       withBatons(
           (baton, name) -> mutex(baton.fairLock(name)),
           tunedRedisson("redisson-fair", RedissonClient::getFairLock));
-
-  /** Against peers that wait for their release. Redisson can also leave that wait out. */
-  static final List<Contender> CLOSING_ASYNC =
-      withBatons(
-          (baton, name) -> {
-            DistributedLock lock = baton.lock(name);
-            return () -> {
-              Lease lease = lock.acquire(PATIENCE);
-              return () -> {
-                var unused = lease.closeAsync();
-              };
-            };
-          },
-          named("redisson-lease").get(0),
-          named("spring-spin").get(0),
-          new Contender(
-              "redisson-async",
-              Role.REFERENCE,
-              (uri, open) -> {
-                RedissonClient redisson = Redissons.connectUnchecked(uri, open);
-                return shared(
-                    name -> {
-                      RLock lock = redisson.getLock(name);
-                      return () -> {
-                        lock.lock(FIXED_LEASE_SECONDS, SECONDS);
-                        return () -> {
-                          var unused = lock.unlockAsync();
-                        };
-                      };
-                    });
-              }));
 
   /** Connects a client, and leaves what must be closed in {@code open}. */
   @FunctionalInterface

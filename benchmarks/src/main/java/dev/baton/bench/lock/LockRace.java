@@ -59,16 +59,12 @@ record LockRace(
 
   /**
    * On one name, the work inside with no lock, or if there is none, a fair lock within one JVM.
-   * Otherwise two bare round trips for each thread, or one if nobody waits for the release.
+   * Otherwise one bare round trip for each thread.
    */
   private Entrant limit(Rig rig, URI uri, Resources open) throws Exception {
     if (load.work() == Load.Work.SPREAD || load.work() == Load.Work.ZIPF) {
       return new Limit(
-          Link.NAME,
-          Role.LIMIT,
-          Link.limit(load.threads(), field.equals(Contender.CLOSING_ASYNC) ? 1 : 2)
-              .setup()
-              .threads(uri, open));
+          Link.NAME, Role.LIMIT, Link.limit(load.threads(), 1).setup().threads(uri, open));
     }
     LockClient.Mutex local = Contender.mutex(new ReentrantLock(true));
     Contender free = new Contender(Link.NAME, Role.LIMIT, (any, none) -> () -> name -> local);

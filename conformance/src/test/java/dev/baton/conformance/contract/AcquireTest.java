@@ -173,15 +173,21 @@ class AcquireTest extends Contract {
     lease.close();
   }
 
+  /** A session's field for lazy closing comes whenever its subscription does. */
+  private List<String> lastingFields() {
+    return deployment().fields().stream().filter(field -> !field.startsWith("y")).toList();
+  }
+
   @Test
   void idleNamesLeaveNothingAndComeBackWithHigherTokens() throws Exception {
     Baton baton = connect();
     long before = baton.lock("name-0").call(LONG, Lease::token);
-    List<String> idle = deployment().fields();
+    awaitNoEntries();
+    List<String> idle = lastingFields();
     for (int i = 0; i < 500; i++) {
       assertFree(baton.lock("name-" + i));
     }
-    assertThat(deployment().fields()).containsExactlyInAnyOrderElementsOf(idle);
+    eventually().untilAsserted(() -> assertThat(lastingFields()).hasSameElementsAs(idle));
     assertThat((long) connect().lock("name-0").call(LONG, Lease::token)).isGreaterThan(before);
   }
 

@@ -53,7 +53,8 @@ class InspectTest extends Contract {
         .containsExactly("till", "web");
 
     closeAll(inspector, web, till);
-    assertThat(deployment().fields()).containsOnly("format", "header", "clients", "members");
+    assertThat(deployment().fields())
+        .containsOnly("format", "header", "clock", "clients", "members");
   }
 
   @Test

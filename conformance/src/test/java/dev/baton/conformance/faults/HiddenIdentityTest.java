@@ -56,6 +56,7 @@ class HiddenIdentityTest extends SingleServerScenario {
     eventually()
         .untilAsserted(
             () -> assertThat(baton.status().cause()).hasMessageContaining("no master_replid"));
+    eventually().until(() -> batonThreads().isEmpty()); // A last join may be under way.
     long calls = host.scriptCalls();
     throughout(ofSeconds(1), () -> assertThat(host.scriptCalls()).isEqualTo(calls));
     assertThatThrownBy(() -> baton.lock(NAME).tryAcquire())

@@ -41,8 +41,8 @@ class LargeLockAllTest extends SingleServerScenario {
   private void assertPipelined(Task.Work work) throws Exception {
     long before = network.scriptCalls();
     work.run();
+    awaitNoEntries();
     assertThat(network.scriptCalls() - before).isLessThan(NAMES.size() * 3 / 4);
-    assertThat(entries()).isEmpty();
   }
 
   @Test

@@ -74,7 +74,7 @@ class RestrictedServerTest extends SingleServerScenario {
         uriOfUser(SmallestAcl.rules(NAMESPACE) + " &" + NAMESPACE + ":* +publish +subscribe");
     Baton baton = open(builder(uri));
     Baton rival = open(builder(uri));
-    awaitSubscribers(2);
+    awaitLazySessions(2);
     redis().command("CONFIG", "RESETSTAT");
     assertHandsOver(baton, rival);
     assertThat(redis().command("INFO", "commandstats")).contains("cmdstat_publish:calls=1,");

@@ -59,8 +59,9 @@ class FormatOneTest extends SingleServerScenario {
     baton.lock(NAME).run(BRIEF, lease -> assertThat(lease.token()).isGreaterThan(LAST_TOKEN));
     assertFree(baton.readWriteLock("prices").write());
     assertFree(baton.semaphore("exports", 5).permits(5));
-    // The format, header, clients, members, four stored values, and three fields of the one member.
-    eventually().untilAsserted(() -> assertThat(deployment().fields()).hasSize(11));
+    // The format, header, clock, clients, members, four stored values, and four fields of the one
+    // member.
+    eventually().untilAsserted(() -> assertThat(deployment().fields()).hasSize(13));
   }
 
   @Test

@@ -184,8 +184,8 @@ class ClusterTest extends FailoverScenario<RedisCluster> {
   void aGrantInOneShardGrantsNothingInAnother() throws Exception {
     foundNamespace();
     String advance =
-        "local h = redis.call('HGET', KEYS[1], 'header') redis.call('HSET', KEYS[1], 'header',"
-            + " h:sub(1, 32) .. struct.pack('>d', 2e15) .. h:sub(41))";
+        "local h = redis.call('HGET', KEYS[1], 'clock') redis.call('HSET', KEYS[1], 'clock',"
+            + " h:sub(1, 16) .. struct.pack('>d', 2e15) .. h:sub(25))";
     for (RedisServer node : redis.primaries()) {
       deployment().tablesOn(node).forEach(table -> node.command("EVAL", advance, "1", table));
     }

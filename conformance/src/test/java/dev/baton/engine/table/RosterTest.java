@@ -71,7 +71,9 @@ class RosterTest extends SteppedScenario {
     Hold next = ask(rival, "n1499", 0);
     runUntil(() -> now - start > LEASE / 2, rival);
     holder.tick();
-    for (int batch = 0; batch < 3; batch++) { // It is unknown, joins, and claims some.
+    for (int batch = 0;
+        batch < 4;
+        batch++) { // It is unknown to both scripts, joins, and claims some.
       exchange(holder.exchange.next()).run();
     }
     witness(holder);
@@ -166,5 +168,16 @@ class RosterTest extends SteppedScenario {
 
     assertThat(first.isHeld(earlier)).isFalse();
     assertThat(second.isHeld(later)).isTrue();
+  }
+
+  @Test
+  void aClientThatClosesAfterALossReturnsBeforeItLeavesButDoesNotVouch() {
+    redis.flush();
+    leave(holder);
+    assertThat(holder.session.latest.vouchers()).isZero();
+
+    Hold next = ask(rival, 0);
+
+    assertThat(rival.isHeld(next)).isTrue();
   }
 }

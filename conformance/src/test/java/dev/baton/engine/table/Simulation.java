@@ -292,7 +292,8 @@ public final class Simulation {
     clients.removeIf(
         client ->
             client.closed
-                && client.tables.stream().allMatch(table -> table.session.id == Session.NONE));
+                && client.tables.stream()
+                    .allMatch(table -> table.session.phase == Session.Phase.GONE));
     if (clients.size() < 4) {
       clients.add(new Client());
     }

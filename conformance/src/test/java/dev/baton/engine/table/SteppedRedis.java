@@ -47,7 +47,8 @@ final class SteppedRedis {
   private static final String AFTER = "\nend\nreturn { script(), unpack(published) }";
 
   private final Jedis jedis;
-  private final byte[] sha;
+  private final byte[] whole;
+  private final byte[] quick;
   private int starts;
 
   SteppedRedis(Jedis jedis) {
@@ -57,15 +58,20 @@ final class SteppedRedis {
   /** {@code change} can take a protection out of the script. */
   SteppedRedis(Jedis jedis, UnaryOperator<String> change) {
     this.jedis = jedis;
+    whole = load(Batch.FILES, change);
+    quick = load(Batch.QUICK_FILES, change);
+  }
+
+  private byte[] load(List<String> files, UnaryOperator<String> change) {
     StringBuilder source = new StringBuilder(BEFORE);
-    for (String file : Batch.FILES) {
+    for (String file : files) {
       try (InputStream in = Batch.class.getResourceAsStream(file)) {
         source.append(new String(in.readAllBytes(), UTF_8));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
     }
-    sha = jedis.scriptLoad(change.apply(source + AFTER).getBytes(UTF_8));
+    return jedis.scriptLoad(change.apply(source + AFTER).getBytes(UTF_8));
   }
 
   /** Removes every server's data. */
@@ -93,7 +99,10 @@ final class SteppedRedis {
       words.add(info.formatted(hasReplica ? 1 : 0, runId, runId).getBytes(UTF_8));
       long micros = 1_800_000_000_000_000L + (nowNanos + clockAheadNanos) / 1000;
       words.add(Long.toString(micros).getBytes(UTF_8));
-      List<?> reply = (List<?>) jedis.evalsha(sha, 1, words.toArray(byte[][]::new));
+      List<?> reply =
+          (List<?>)
+              jedis.evalsha(
+                  ((Batch) call).isQuick() ? quick : whole, 1, words.toArray(byte[][]::new));
       for (int i = 1; i < reply.size(); i += 2) {
         publish.accept(new String((byte[]) reply.get(i), UTF_8), (byte[]) reply.get(i + 1));
       }

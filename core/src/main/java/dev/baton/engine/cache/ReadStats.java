@@ -19,7 +19,8 @@ final class ReadStats {
 
   void found(byte @Nullable [] value) {
     large = value != null && value.length >= LARGE_BYTES;
-    largestBytes = Math.max(largestBytes, value == null ? 0 : value.length);
+    // It halves in about forty reads, so that one large value does not keep batches small for good.
+    largestBytes = Math.max(largestBytes - largestBytes / 64, value == null ? 0 : value.length);
     hitsInARow = value == null ? 0 : Math.min(MANY_HITS, hitsInARow + 1);
   }
 

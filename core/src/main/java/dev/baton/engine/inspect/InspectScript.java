@@ -24,6 +24,7 @@ final class InspectScript {
       new Script(
               InspectScript.class,
               List.of(
+                  "/dev/baton/engine/table/forms.lua",
                   "/dev/baton/engine/table/permissions.lua",
                   "/dev/baton/engine/table/buffer.lua",
                   "/dev/baton/engine/table/header.lua",
@@ -35,7 +36,7 @@ final class InspectScript {
                   "inspect.lua"))
           .checkingTheServer();
 
-  private final Router router;
+  final Router router;
   private final String namespace;
   private final Map<Integer, KeyBatcher> batchers = new ConcurrentHashMap<>();
 

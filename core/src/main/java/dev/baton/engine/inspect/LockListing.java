@@ -35,13 +35,14 @@ public final class LockListing {
     Glob glob = new Glob(pattern);
     Inputs.within("limit", limit, 1, Integer.MAX_VALUE);
     Map<ByteBuffer, LockInfo> found = new LinkedHashMap<>(); // A scan may repeat a field.
+    PendingDrops drops = new PendingDrops(script);
     for (int shard = 0, shards = script.shards(); shard < shards; shard++) {
       SessionListing sessions = new SessionListing(script, shard);
       String cursor = START;
       do {
-        ByteBuffer page = script.ask(shard, 'P', (cursor + '\0').getBytes(UTF_8), glob.forRedis());
-        cursor = InspectScript.text(sized(page));
-        found.putAll(complete(read(shard, page, glob::matches), sessions));
+        Page page = page(shard, cursor, glob, drops);
+        cursor = page.next;
+        found.putAll(complete(page.entries, sessions));
         if (found.size() >= limit) {
           return found.values().stream().limit(limit).toList();
         }
@@ -50,8 +51,23 @@ public final class LockListing {
     return List.copyOf(found.values());
   }
 
+  private record Page(String next, Map<ByteBuffer, StoredLock> entries) {}
+
+  private Page page(int shard, String cursor, Glob glob, PendingDrops drops) {
+    return drops.read(
+        shard,
+        () -> {
+          ByteBuffer page =
+              script.ask(shard, 'P', (cursor + '\0').getBytes(UTF_8), glob.forRedis());
+          return new Page(InspectScript.text(sized(page)), read(shard, page, glob::matches));
+        },
+        page -> page.entries.values());
+  }
+
   List<LockInfo> locksNamed(String name) {
-    Map<ByteBuffer, StoredLock> entries = entriesNamed(name);
+    var unused = Inputs.name("name", name);
+    Map<ByteBuffer, StoredLock> entries =
+        new PendingDrops(script).read(shardOf(name), () -> entriesNamed(name), Map::values);
     return List.copyOf(complete(entries, new SessionListing(script, shardOf(name))).values());
   }
 

@@ -247,9 +247,8 @@ final class Limiter implements RateLimiter {
     }
 
     private boolean skipsRedis() {
-      boolean isTooLong = batcher.route.downNanos(scheduler.now()) > outageLimit.nanos();
-      return (isTooLong || options.whenUnavailable() != Fallback.THROW)
-          && batcher.isDown(command)
+      boolean isTooLong = batcher.route.nodeDownNanos(scheduler.now()) > outageLimit.nanos();
+      return (isTooLong || (options.whenUnavailable() != Fallback.THROW && batcher.isDown(command)))
           && command.answer.cancel(false);
     }
 

@@ -20,7 +20,7 @@ import java.util.function.IntSupplier;
 
 /** The rate limiters of one Baton, and what they share. */
 public final class Limits {
-  static final List<String> FILES = List.of("meters.lua", "limits.lua");
+  static final List<String> FILES = List.of("bucket.lua", "take.lua", "meters.lua", "limits.lua");
   private static final Script SCRIPT = new Script(Limits.class, FILES);
 
   /** So that the order in which a caller lists its rates makes no difference. */

@@ -82,7 +82,8 @@ public final class QueueWait implements LockWait {
     if (leftNanos <= 0 || outageLeftNanos <= 0) {
       shard.refuse(hold, new Refusal.Unanswered());
     }
-    return Math.min(leftNanos, Math.max(outageLeftNanos, Timing.TICK_NANOS));
+    // An outage may turn out to have begun before it was noticed.
+    return Math.min(leftNanos, Math.max(outageLeftNanos / 2, Timing.TICK_NANOS));
   }
 
   @Override

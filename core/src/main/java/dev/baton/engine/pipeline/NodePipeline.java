@@ -1,5 +1,7 @@
 package dev.baton.engine.pipeline;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.baton.BatonException;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * A caller that finds the pipeline idle writes its batch and reads the reply itself. What arrives
  * meanwhile gathers in its source and leaves as one write, with a script call for each
- * source. No timer holds a batch back. When replies are slow, further writes follow the first,
+ * source. Only what is offered for later waits for a timer. When replies are slow, further writes follow the first,
  * at short intervals or once enough has gathered, so that neither end waits for the other.
  *
  * I1. One thread writes at a time, and one reads; writes are read in the order written.
@@ -47,6 +49,7 @@ public final class NodePipeline implements AutoCloseable {
   private static final int LONG_LINK_OFFERS = 10;
   private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(450);
   private static final long SHORT_LINK_GAP_NANOS = MICROSECONDS.toNanos(1000);
+  private static final long MAX_DEFERRAL_NANOS = MICROSECONDS.toNanos(800);
   private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(300);
 
   /** A source of batches, and how it has fared. */
@@ -120,6 +123,15 @@ public final class NodePipeline implements AutoCloseable {
   private ArrayList<Sender> ready = new ArrayList<>();
   private @Nullable OpenConnection open;
   private boolean closed;
+  private volatile @Nullable Long downSinceNanos;
+
+  /** Whether all that is ready can wait for company, and until when. */
+  private boolean deferred;
+
+  private long deferredUntilNanos;
+
+  /** Whether the pipeline's thread wakes by itself in time for a deferred sender. */
+  private boolean watching;
 
   /**
    * @param address how the node is spelled when it is dialled, to get past the DNS cache
@@ -144,6 +156,12 @@ public final class NodePipeline implements AutoCloseable {
     thread.start();
   }
 
+  /** For how long nothing has got through to the node. */
+  public long downNanos(long now) {
+    Long since = downSinceNanos;
+    return since == null ? 0 : now - since;
+  }
+
   public Address address() {
     return address.get();
   }
@@ -157,15 +175,26 @@ public final class NodePipeline implements AutoCloseable {
       if (closed) {
         return; // The router offers every route again when it changes a pipeline.
       }
+      long now = scheduler.now();
+      open = this.open;
+      boolean defers = mode == SendMode.LATER && open != null && (open.isShort || !open.reading);
+      if (defers && ready.isEmpty()) {
+        deferred = true;
+        deferredUntilNanos = now + MAX_DEFERRAL_NANOS;
+      }
+      deferred &= defers;
       if (!sender.queued.get()) {
         ready.ensureCapacity(ready.size() + 1); // So that the mark is never set in vain.
         if (sender.queued.compareAndSet(false, true)) {
           ready.add(sender);
         }
       }
-      open = this.open;
-      long now = scheduler.now();
-      if (open != null && mode != SendMode.QUEUE && open.hasRoom(now)) {
+      if (defers) {
+        if (watching || requireNonNull(open).reading || open.writing) {
+          return;
+        }
+        watching = true;
+      } else if (open != null && mode != SendMode.QUEUE && open.hasRoom(now)) {
         reads = mode == SendMode.WRITE_AND_READ && open.isIdle();
         near = open.isShort;
         senders = startWriting(open, now);
@@ -215,13 +244,23 @@ public final class NodePipeline implements AutoCloseable {
     List<Sender> senders = null;
     boolean dial = false;
     boolean read = false;
+    long parkNanos = 0;
     synchronized (this) {
       if (closed) {
         return false;
       }
       open = this.open;
       long now = scheduler.now();
-      if (open == null) {
+      long deferralNanos = deferredUntilNanos - now;
+      watching =
+          open != null
+              && open.unread.isEmpty()
+              && deferralNanos
+                  > (ready.isEmpty() ? -2 * MAX_DEFERRAL_NANOS : deferred ? 0 : Long.MAX_VALUE);
+      if (watching) {
+        // While drops keep being deferred, waking by itself is cheaper than being woken for each.
+        parkNanos = ready.isEmpty() ? MAX_DEFERRAL_NANOS : deferralNanos;
+      } else if (open == null) {
         dial = !ready.isEmpty();
       } else if (!ready.isEmpty() && open.hasRoom(now)) {
         senders = startWriting(open, now);
@@ -236,6 +275,8 @@ public final class NodePipeline implements AutoCloseable {
       write(open, senders);
     } else if (open != null && read) {
       read(open);
+    } else if (parkNanos > 0) {
+      LockSupport.parkNanos(this, parkNanos);
     } else {
       LockSupport.park(this);
     }
@@ -358,14 +399,17 @@ public final class NodePipeline implements AutoCloseable {
   }
 
   private void dial() {
+    long startNanos = scheduler.now();
     NodeConnection connection;
     try {
       connection = NodeConnection.open(connector, address(), Timing.DIAL_TIMEOUT);
     } catch (IOException | RuntimeException | Error e) {
       BatonException cause = explain(e);
+      downSinceNanos = requireNonNullElse(downSinceNanos, startNanos);
       takeReady().forEach(sender -> sender.failed(cause));
       return;
     }
+    downSinceNanos = null;
     synchronized (this) {
       if (!closed) {
         open = new OpenConnection(connection);
@@ -419,6 +463,10 @@ public final class NodePipeline implements AutoCloseable {
     long now = scheduler.now();
     if (open != null) {
       open.redirect.tick(scheduler);
+    }
+    if (open != null && open.reading && !ready.isEmpty() && open.hasRoom(now)) {
+      Sender first = ready.get(0); // Or it would wait for a slow reply.
+      scheduler.internal(() -> offer(first, SendMode.WRITE));
     }
     if (open != null && open.writing && now - open.wroteNanos > replyTimeout.toNanos()) {
       scheduler.internal(() -> disconnect(open, new IOException("it stopped reading")));

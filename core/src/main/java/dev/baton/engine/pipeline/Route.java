@@ -51,6 +51,11 @@ public final class Route extends NodePipeline.Sender {
     return outage == null ? 0 : now - outage.sinceNanos;
   }
 
+  /** Also by what other routes to its node have found. */
+  public long nodeDownNanos(long now) {
+    return Math.max(downNanos(now), pipeline.get().downNanos(now));
+  }
+
   /** The exception for a caller who got no answer, with the latest cause. */
   public RedisUnavailableException unavailable(String what) {
     BatonException cause = latestFailure();

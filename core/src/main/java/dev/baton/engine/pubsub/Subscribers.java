@@ -117,11 +117,19 @@ public final class Subscribers implements AutoCloseable {
         } catch (Throwable e) {
           scheduler.report(e);
         }
+        boolean hadOne = listening;
         subscription = null;
         listening = false;
-        if (!closed) {
-          LockSupport.parkNanos(this, pauseNanos);
+        pause(hadOne ? 2 * Timing.TICK_NANOS : pauseNanos);
+        while (router.hasOutage(node) && !closed) {
+          pause(Timing.TICK_NANOS); // The pipeline finds out when the node is back.
         }
+      }
+    }
+
+    private void pause(long nanos) {
+      if (!closed) {
+        LockSupport.parkNanos(this, nanos);
       }
     }
 

@@ -55,13 +55,20 @@ public final class Hold extends LinkedNodes.Node {
    */
   abstract static class Queue extends LinkedNodes<Hold> implements StoreShard.Listener {
     final LockSpec spec;
+    final boolean tryOnly;
     @Nullable Request request;
     @Nullable Hold holder;
     long nextToken;
     long turnEndNanos;
     int handOvers;
 
-    Queue(LockSpec spec) {
+    /** The request that it released as it ran empty, and when. */
+    @Nullable Request released;
+
+    long releasedNanos;
+
+    Queue(LockSpec spec, boolean tryOnly) {
+      this.tryOnly = tryOnly;
       this.spec = spec;
     }
   }

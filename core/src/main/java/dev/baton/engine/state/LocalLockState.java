@@ -13,6 +13,7 @@ import dev.baton.engine.store.Refusal;
 import dev.baton.engine.store.StoreShard;
 import dev.baton.engine.store.StoreShard.Request;
 import dev.baton.lock.LossReason;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * I2. A queue with nobody in it has no request: a grant that nobody awaits is given back.
  * I3. A turn ends after its time or 1,023 hand-overs, so other processes are served and a token never
  *     reaches the next grant's.
+ *     A caller who comes straight back for a name continues its turn, if the release has not left.
  * I4. A lost hold keeps its request until its holder has been told, and one that needs a clean-up
  *     until that is done.
  * I5. A hold leaves the open holds only once its listener is sure to be told, so reset() can end
@@ -32,14 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalLockState {
   static final long TURN_NANOS = MILLISECONDS.toNanos(5);
+  private static final long MIN_HAND_OFF_NANOS = 100_000;
 
   /** A queue, and the store's events for it. */
   private final class LocalWaitQueue extends Hold.Queue {
-    private final boolean tryOnly;
 
     LocalWaitQueue(LockSpec spec, boolean tryOnly) {
-      super(spec);
-      this.tryOnly = tryOnly;
+      super(spec, tryOnly);
     }
 
     @Override
@@ -110,6 +111,9 @@ final class LocalLockState {
   private Map<String, Hold.Queue> sharedQueues = new HashMap<>();
   private int waiting;
 
+  /** Queues that have just run empty, by the hash of their name. */
+  private final Hold.@Nullable Queue[] emptied = new Hold.Queue[64];
+
   /** {@code label} is how messages name this process. */
   LocalLockState(StoreShard store, String label, Backlog backlog) {
     this.store = store;
@@ -133,6 +137,8 @@ final class LocalLockState {
     } else if (tryOnly && queue != null && queue.holder != null) {
       end(hold, new Refusal.Busy(label, now - queue.holder.sinceNanos, queue.size()));
       return;
+    } else if (queue == null && !tryOnly && spec.sharesTurn() && continueTurn(hold, now)) {
+      return;
     } else if (tryOnly || queue == null) {
       queue = new LocalWaitQueue(spec, tryOnly);
       queue.request = store.want(spec, tryOnly, requestOf(hold.downgraded), queue);
@@ -145,6 +151,37 @@ final class LocalLockState {
     queue.add(hold, null);
     hold.queue = queue;
     waiting++;
+  }
+
+  /** Only if the lock has been idle for less time than passing it to another process would take. */
+  private boolean continueTurn(Hold hold, long now) {
+    Hold.Queue queue = emptied[slotOf(hold.spec)];
+    if (queue == null
+        || queue.released == null
+        || !queue.spec.name().equals(hold.spec.name())
+        || now - queue.releasedNanos > Math.max(MIN_HAND_OFF_NANOS, store.roundTripNanos())
+        || !hasTurnLeft(queue, now)
+        || !store.retake(queue.released, now)) {
+      return false;
+    }
+    queue.request = queue.released;
+    queue.released = null;
+    sharedQueues.put(hold.spec.name(), queue);
+    reporter.add(queue);
+    queue.add(hold, null);
+    hold.queue = queue;
+    waiting++;
+    queue.handOvers++;
+    handOver(queue, now);
+    return true;
+  }
+
+  private int slotOf(LockSpec spec) {
+    return spec.name().hashCode() & (emptied.length - 1);
+  }
+
+  private static boolean hasTurnLeft(Hold.Queue queue, long now) {
+    return now - queue.turnEndNanos < 0 && queue.handOvers + 1 < StoreShard.TOKENS_PER_GRANT;
   }
 
   private static @Nullable Request requestOf(@Nullable Hold hold) {
@@ -177,9 +214,7 @@ final class LocalLockState {
       hold.state = State.CLOSING;
       rejoin(queue);
       monitor.defer(() -> hold.listener.cleanUp(dropLater(request, () -> markClosed(hold))));
-    } else if (queue.size() > 0
-        && now - queue.turnEndNanos < 0
-        && queue.handOvers + 1 < StoreShard.TOKENS_PER_GRANT) {
+    } else if (queue.size() > 0 && hasTurnLeft(queue, now)) {
       hold.state = State.CLOSED;
       open.remove(hold);
       queue.handOvers++;
@@ -190,7 +225,12 @@ final class LocalLockState {
       }
     } else {
       hold.state = State.CLOSING;
-      store.drop(request, () -> markClosed(hold));
+      store.release(request, () -> markClosed(hold), now);
+      if (queue.size() == 0 && queue.spec.sharesTurn() && !queue.tryOnly) {
+        queue.released = request;
+        queue.releasedNanos = now;
+        emptied[slotOf(queue.spec)] = queue;
+      }
       rejoin(queue);
     }
   }
@@ -287,6 +327,7 @@ final class LocalLockState {
       }
     }
     reporter.clear();
+    Arrays.fill(emptied, null);
     sharedQueues = new HashMap<>();
     waiting = 0;
   }

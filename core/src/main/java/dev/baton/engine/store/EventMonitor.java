@@ -31,7 +31,8 @@ public final class EventMonitor {
      */
     void reset(BatonException cause);
 
-    boolean hasWork();
+    /** How to send what the event has left, if anything, given how its thread offers to. */
+    @Nullable SendMode modeForWork(SendMode offered);
 
     void send(SendMode mode);
   }
@@ -78,7 +79,7 @@ public final class EventMonitor {
 
   public void run(SendMode mode, boolean onlyIfOpen, LongConsumer event) {
     Deferred deferred;
-    boolean send;
+    SendMode send;
     synchronized (this) {
       if (onlyIfOpen && closed) {
         throw Failures.closed();
@@ -92,7 +93,7 @@ public final class EventMonitor {
           validity = Deadline.PASSED;
         }
         event.accept(now);
-        send = store.hasWork();
+        send = store.modeForWork(mode);
       } catch (Throwable e) {
         failure = failure == null ? e : failure;
         validity.end();
@@ -106,8 +107,8 @@ public final class EventMonitor {
       next = deferred.next;
       runDeferred(deferred);
     }
-    if (send) {
-      store.send(mode);
+    if (send != null) {
+      store.send(send);
     }
   }
 

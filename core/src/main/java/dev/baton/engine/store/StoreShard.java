@@ -47,6 +47,19 @@ public interface StoreShard {
   /** Withdraws or releases. {@code done} runs once the store no longer has the request. */
   void drop(Request request, @Nullable Runnable done);
 
+  /**
+   * Releases a hold. {@code done} runs once it can no longer make anyone's try fail, perhaps at
+   * once.
+   */
+  default void release(Request request, Runnable done, long now) {
+    drop(request, done);
+  }
+
+  /** Takes back a release that has yet to leave. Returns whether the request is granted again. */
+  default boolean retake(Request request, long now) {
+    return false;
+  }
+
   /** What stands behind the requests, for operators to see. It replaces the last report. */
   default void report(List<WaiterReport> reports, long now) {}
 

@@ -52,6 +52,15 @@ final class Admission {
     admitted = false;
   }
 
+  /** Once it has sent its leave, others may have been admitted without its knowledge. */
+  void left() {
+    admitted = false;
+  }
+
+  boolean hasReturned() {
+    return state == Return.COUNTED;
+  }
+
   private void startMargin(long now) {
     hasMargin = true;
     marginEndNanos = now + marginNanos;

@@ -9,7 +9,6 @@ import dev.baton.engine.pipeline.BatchSource;
 import dev.baton.engine.store.LockSpec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -18,6 +17,7 @@ import java.util.stream.Stream;
 abstract class Batch implements ScriptCall {
   static final List<String> FILES =
       Stream.of(
+              "forms",
               "permissions",
               "buffer",
               "header",
@@ -36,6 +36,8 @@ abstract class Batch implements ScriptCall {
           .map(name -> name + ".lua")
           .toList();
 
+  static final List<String> QUICK_FILES = List.of("forms.lua", "quick.lua");
+  private static final Script QUICK = new Script(Batch.class, QUICK_FILES).checkingTheServer();
   private static final Script SCRIPT = new Script(Batch.class, FILES).checkingTheServer();
 
   /** The stored formats that this client can work in, which it tells every table that it joins. */
@@ -47,10 +49,10 @@ abstract class Batch implements ScriptCall {
   private static final int MAX_OPERATIONS = 128;
 
   // Where the first argument has the flags that are set later.
-  private static final int IS_HEARTBEAT_AT = 65;
-  private static final int WANTS_ECHO_AT = 66;
-  private static final int HAS_ENTRIES_AT = 68;
-  private static final int IS_CLAIMING_AT = 69;
+  private static final int IS_HEARTBEAT_AT = 73;
+  private static final int WANTS_ECHO_AT = 74;
+  private static final int HAS_ENTRIES_AT = 76;
+  private static final int IS_CLAIMING_AT = 77;
 
   /** The script is sent the first letter. */
   enum Verb {
@@ -69,6 +71,8 @@ abstract class Batch implements ScriptCall {
     TRY,
     /** Takes a hold back in a recovery. At any time, says how long a limited hold has left. */
     CLAIM,
+    /** Answers whoever has asked whether it still holds. */
+    HOLDS,
     DROP
   }
 
@@ -86,6 +90,10 @@ abstract class Batch implements ScriptCall {
   /** Four cost about as much as one other operation. */
   private int claims;
 
+  private int drops;
+  private boolean isUnusual;
+  private boolean isQuick;
+
   Batch(Session session, Verb verb, byte[] readings, long now) {
     this.session = session;
     this.verb = verb;
@@ -94,7 +102,7 @@ abstract class Batch implements ScriptCall {
     this.sentNanos = now;
     words.add(session.key);
     words.add(
-        ByteBuffer.allocate(71 + session.channel.length + readings.length)
+        ByteBuffer.allocate(79 + session.channel.length + readings.length)
             .put(letterOf(verb))
             .putDouble((double) session.latestId)
             .putDouble((double) number)
@@ -104,6 +112,7 @@ abstract class Batch implements ScriptCall {
             .putDouble(1000.0 * System.currentTimeMillis())
             .putDouble((double) configEpoch)
             .putDouble((double) session.admission.roster.stamp)
+            .putDouble((double) session.latest.terms())
             .put(new byte[] {0, 0, flag(session.confirmed), 1, 0})
             .put(session.channel)
             .put((byte) 0)
@@ -147,6 +156,10 @@ abstract class Batch implements ScriptCall {
     words.get(1)[IS_CLAIMING_AT] = 1;
   }
 
+  boolean wantsEcho() {
+    return words.get(1)[WANTS_ECHO_AT] == 1;
+  }
+
   boolean isClaiming() {
     return words.get(1)[IS_CLAIMING_AT] == 1;
   }
@@ -161,6 +174,9 @@ abstract class Batch implements ScriptCall {
     LockSpec spec = entry.spec;
     boolean isClaim = operation == Operation.CLAIM;
     claims += isClaim ? 1 : 0;
+    drops += operation == Operation.DROP ? 1 : 0;
+    isUnusual |=
+        isClaim || operation == Operation.HOLDS || entry.wasContended || entry.downgraded != 0;
     long leftNanos = isClaim ? Math.max(0, entry.endNanos - sentNanos) : spec.maxHoldNanos();
     // Redis lets a limited hold run one margin longer, so that its holder is told first.
     double limit =
@@ -187,11 +203,12 @@ abstract class Batch implements ScriptCall {
   }
 
   /** A command whose answer nobody awaits. */
-  void addReport(byte[] report) {
-    add(new byte[0], 'T', 0, report);
+  void addUnanswered(char kind, byte[] details) {
+    add(new byte[0], kind, 0, details);
   }
 
   private void add(byte[] field, char kind, long request, byte[] details) {
+    isUnusual = true;
     ByteBuffer operation = ByteBuffer.allocate(9 + details.length);
     add(field, operation.put((byte) kind).putLong(request).put(details).array());
   }
@@ -202,9 +219,40 @@ abstract class Batch implements ScriptCall {
     bytes += field.length + operation.length;
   }
 
-  /** Lets the table expire this session without proof, if the batch drops every entry it has. */
+  /** Spares the table a sweep when this session ends, if the batch drops every entry it has. */
   void noteEntries(int count) {
-    words.get(1)[HAS_ENTRIES_AT] = flag(count > Collections.frequency(operations, Operation.DROP));
+    words.get(1)[HAS_ENTRIES_AT] = flag(count > drops);
+  }
+
+  /** Whether it has something that quick.lua would leave undone. */
+  boolean isUnusual() {
+    return isUnusual;
+  }
+
+  /** Sends it to quick.lua. If that need not check or renew the session, {@code verb} says so. */
+  void makeQuick(char verb) {
+    isQuick = true;
+    words.get(1)[0] = (byte) verb;
+  }
+
+  boolean isQuick() {
+    return isQuick;
+  }
+
+  boolean onlyDrops() {
+    return drops == entries.size() && !isUnusual;
+  }
+
+  int size() {
+    return entries.size();
+  }
+
+  Operation operation(int index) {
+    return operations.get(index);
+  }
+
+  QueueEntry entry(int index) {
+    return entries.get(index);
   }
 
   boolean isFull() {
@@ -236,7 +284,7 @@ abstract class Batch implements ScriptCall {
 
   @Override
   public Script script() {
-    return SCRIPT;
+    return isQuick ? QUICK : SCRIPT;
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.baton.engine.pipeline.BatchSource;
 import dev.baton.engine.runtime.Backlog;
 import dev.baton.engine.store.EventMonitor;
 import dev.baton.engine.store.Refusal;
+import dev.baton.engine.table.Batch.Operation;
 import dev.baton.engine.table.Batch.Verb;
 import dev.baton.engine.table.Session.Phase;
 import dev.baton.engine.topology.Heartbeat;
@@ -40,7 +41,9 @@ final class BatchExchange implements BatchSource {
   final QueueEntries entries;
   final TableCommands commands;
   final WaiterReports reports = new WaiterReports();
+  final LazyClosing lazyClosing = new LazyClosing();
   final HeartbeatSchedule schedule;
+  private final ScriptChoice choice;
   private final EventMonitor monitor;
   private final Session session;
   private final Transport transport;
@@ -59,15 +62,37 @@ final class BatchExchange implements BatchSource {
     this.transport = transport;
     this.entries = new QueueEntries(session.timing);
     this.commands = new TableCommands(monitor, session, backlog);
+    this.choice = new ScriptChoice(session, monitor.now());
     this.schedule = new HeartbeatSchedule(session.timing, monitor.now());
   }
 
   boolean hasWork() {
     if (session.id == Session.NONE) {
-      return session.phase == Phase.OPEN && !session.joining;
+      return session.phase != Phase.GONE && !session.joining;
     }
     return session.phase != Phase.LEFT
-        && (schedule.heartbeatDue || entries.hasUnsent() || commands.hasUnsent() || isReturnDue());
+        && (mayLeave()
+            || schedule.heartbeatDue
+            || schedule.pollDue
+            || mayTellOfLazyClosing()
+            || entries.hasUnsent()
+            || commands.hasUnsent()
+            || isReturnDue());
+  }
+
+  /** Not while a quick batch is out, which may leave drops undone. */
+  private boolean mayTellOfLazyClosing() {
+    return lazyClosing.hasNews()
+        && session.isServed()
+        && outstanding.stream().noneMatch(Batch::isQuick);
+  }
+
+  /** In a recovery it returns first, or the others would wait for it. */
+  private boolean mayLeave() {
+    return session.phase == Phase.LEAVING
+        && (session.recoveryLeftNanos() == 0
+            || session.admission.hasReturned()
+            || session.admission.isInMargin(monitor.now()));
   }
 
   private boolean isReturnDue() {
@@ -100,7 +125,7 @@ final class BatchExchange implements BatchSource {
       Batch join = new SentBatch(Verb.JOIN, NO_READINGS, now);
       join.addClient(session.admission.isAdmitted() ? monitor.validity().leftNanos(now) : 0);
       return join;
-    } else if (session.phase == Phase.LEAVING) {
+    } else if (mayLeave()) {
       session.phase = Phase.LEFT;
       Batch leave = new SentBatch(Verb.LEAVE, NO_READINGS, now);
       leave.noteEntries(entries.count());
@@ -113,10 +138,24 @@ final class BatchExchange implements BatchSource {
       back.addDetails(session.admission.startReturn());
       return back;
     }
+    boolean isCalm = choice.isCalm() && !schedule.readingsDue && !lazyClosing.hasNews();
+    boolean mayBeQuick = isCalm && choice.expectsNoContention(now);
+    if (schedule.pollDue
+        && isCalm
+        && !schedule.heartbeatDue
+        && !reports.outdated
+        && !entries.hasUnsent()
+        && !commands.hasUnsent()) {
+      schedule.pollDue = false;
+      Batch poll = new SentBatch(Verb.BATCH, NO_READINGS, now);
+      poll.markAsHeartbeat(false);
+      poll.makeQuick('w');
+      return poll;
+    }
     // Time passes for others only up to the last moment at which this node was known to be the
     // primary. A deposed one would expire sessions that have moved on to its successor.
     byte[] readings =
-        session.confirmed && schedule.takesReadings(entries.hasUnsent(), now)
+        !mayBeQuick && session.confirmed && schedule.takesReadings(entries.hasUnsent(), now)
             ? session.clock.readingsAt(session.confirmedNanos)
             : NO_READINGS;
     Batch batch = new SentBatch(Verb.BATCH, readings, now);
@@ -127,13 +166,20 @@ final class BatchExchange implements BatchSource {
         && monitor.validity().leftNanos(now) < session.timing.validityNanos() * 2 / 3) {
       batch.markAsClaiming();
     }
-    if (!schedule.heartbeatDue) {
-      return batch.isEmpty() ? null : batch;
+    if (!entries.hasUnsent() && mayTellOfLazyClosing()) {
+      lazyClosing.fill(batch);
     }
-    batch.markAsHeartbeat(schedule.echoDue);
-    reports.fill(batch, now);
-    schedule.heartbeatDue = false;
-    schedule.echoDue = false;
+    boolean isHeartbeat = schedule.heartbeatDue || schedule.pollDue;
+    if (isHeartbeat) {
+      batch.markAsHeartbeat(schedule.echoDue);
+      reports.fill(batch, now);
+      schedule.heartbeatDue = false;
+      schedule.pollDue = false;
+      schedule.echoDue = false;
+    } else if (batch.isEmpty()) {
+      return null;
+    }
+    choice.choose(batch, mayBeQuick, isHeartbeat || schedule.renewalDue);
     return batch;
   }
 
@@ -146,16 +192,28 @@ final class BatchExchange implements BatchSource {
     public void answered(byte[] bytes, Address node) {
       if (bytes[0] == 's') { // A repeat, whose first reply was lost.
         unanswered();
-      } else if (bytes[0] == 'u' || verb == Verb.LEAVE) {
-        ifOutstanding(this, now -> endSession(verb != Verb.LEAVE));
+      } else if (bytes[0] == 'x') {
+        ifOutstanding(this, now -> leftUndone(this, 0, true, now));
+      } else if (bytes[0] == 'q') {
+        ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
+        checkNumber((long) in.getDouble());
+        ifOutstanding(this, now -> applyQuick(this, in, node, now));
+      } else if (verb == Verb.LEAVE) {
+        ifOutstanding(this, now -> left(bytes[0] == 'u'));
+      } else if (bytes[0] == 'u') {
+        ifOutstanding(this, now -> endSession(true));
       } else {
         ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
         Reply reply = Reply.read(in);
-        if (reply.batch() != number) {
-          throw new IllegalStateException("the client passed on the reply to another command");
-        }
+        checkNumber(reply.batch());
         List<Notification> notifications = Notification.readAll(in);
         ifOutstanding(this, now -> apply(this, reply, notifications, node, now));
+      }
+    }
+
+    private void checkNumber(long answered) {
+      if (answered != number) {
+        throw new IllegalStateException("the client passed on the reply to another command");
       }
     }
 
@@ -193,6 +251,8 @@ final class BatchExchange implements BatchSource {
     commands.resend(batch.commands); // Those that a recovery has turned away.
     session.fetchedNanos = batch.sentNanos;
     batch.forEach(entries::confirm);
+    lazyClosing.answered(batch, reply);
+    choice.answeredInFull(batch, now);
     if (newRound) {
       schedule.readingsDue = true;
       entries.askAgainForEachLock();
@@ -202,14 +262,73 @@ final class BatchExchange implements BatchSource {
       // It has yet to fetch the roster, or to confirm one that has a newcomer in it.
       schedule.heartbeatDue |= session.admission.roster.stamp == 0 || reply.hasNewcomers();
     }
-    boolean isFirst = !session.confirmed;
-    boolean wanted = schedule.renewalDue || isFirst || session.mayProveMore(now);
+    boolean wanted = schedule.renewalDue || !session.confirmed || session.mayProveMore(now);
     if (hasClaimedAll() ? wanted : batch.isClaiming() && reply.recoveryLeftMicros() > 0) {
-      LongConsumer confirm =
-          epoch -> monitor.run(later -> confirm(batch, reply.session(), epoch, now, later));
-      unconfirmed = new Heartbeat(session.shard, node, session.hasHadReplica, this::probe, confirm);
-      monitor.defer(() -> transport.consultWitness(isFirst));
+      awaitWitness(batch, node, now);
     }
+  }
+
+  private void awaitWitness(Batch batch, Address node, long now) {
+    long sessionId = session.id;
+    boolean isFirst = !session.confirmed;
+    LongConsumer confirm =
+        epoch -> monitor.run(later -> confirm(batch, sessionId, epoch, now, later));
+    unconfirmed = new Heartbeat(session.shard, node, session.hasHadReplica, this::probe, confirm);
+    monitor.defer(() -> transport.consultWitness(isFirst));
+  }
+
+  /** {@code in} is the rest of quick.lua's reply. */
+  private void applyQuick(Batch batch, ByteBuffer in, Address node, long now) {
+    long micros = (long) in.getDouble();
+    long stamp = (long) in.getDouble();
+    int done = in.getShort();
+    if (micros > 0) {
+      session.renewed(batch.number, batch.sentNanos, now);
+      session.updateClock(micros, now);
+    }
+    if (micros > 0 || batch.isEmpty()) {
+      session.fetchedNanos = batch.sentNanos;
+    }
+    for (int i = 0; i < done; i++) {
+      QueueEntry entry = batch.entry(i);
+      if (batch.operation(i) != Operation.DROP) {
+        session.highestStamp = Math.max(session.highestStamp, stamp);
+        if (entry.isWanted()) {
+          entries.granted(entry, stamp, session.fetchedNanos, now);
+        }
+        stamp++;
+      }
+      entries.confirm(batch.operation(i), entry);
+    }
+    if (in.hasRemaining()) {
+      refuse(batch.entry(done++), (long) in.getDouble(), 0, in, now);
+    }
+    if (done < batch.size()) {
+      leftUndone(batch, done, false, now);
+    }
+    if (micros > 0 && schedule.renewalDue && hasClaimedAll()) {
+      awaitWitness(batch, node, now);
+    }
+  }
+
+  /** The whole script gets what the quick one has left. */
+  private void leftUndone(Batch batch, int from, boolean isAll, long now) {
+    for (int i = from; i < batch.size(); i++) {
+      entries.resend(batch.entry(i));
+    }
+    choice.fellShort(now);
+    schedule.heartbeatDue |= isAll;
+    schedule.echoDue |= isAll && batch.wantsEcho();
+  }
+
+  /**
+   * If Redis no longer knew the session, it may have lost the table. Then this client joins once
+   * more, to return.
+   */
+  private void left(boolean wasUnknown) {
+    session.phase = wasUnknown && session.admission.isAdmitted() ? Phase.LEAVING : Phase.GONE;
+    session.admission.left();
+    endSession(session.phase == Phase.LEAVING);
   }
 
   private void returned(Reply reply) {
@@ -229,18 +348,27 @@ final class BatchExchange implements BatchSource {
   /** Passes on news from a reply or a published message. */
   void deliver(Notification news, long now) {
     switch (news.kind()) {
-      case Notification.FETCH -> schedule.prompt();
+      case Notification.FETCH -> {
+        schedule.prompt();
+        entries.tryAgain();
+      }
+      case Notification.STILL_HELD -> {
+        entries.asked(news.request());
+        lazyClosing.askedBy(news.stamp());
+      }
+      case Notification.SEND_DROPS -> lazyClosing.askedAt(news.stamp());
       case Notification.GRANTED ->
           session.highestStamp = Math.max(session.highestStamp, news.stamp());
       default -> {}
     }
+    entries.heardOf(news.request());
     QueueEntry entry = entries.wanted(news.request());
     if (entry == null) {
       return;
     }
     switch (news.kind()) {
       case Notification.GRANTED -> entries.granted(entry, news.stamp(), session.fetchedNanos, now);
-      case Notification.BUSY -> busy(entry, news, now);
+      case Notification.BUSY, Notification.MAYBE_BUSY -> busy(entry, news, now);
       case Notification.MISMATCH -> {
         String cause =
             "it is in use with " + news.stamp() + " permits; ask for that many, or resize it";
@@ -257,11 +385,16 @@ final class BatchExchange implements BatchSource {
   private void busy(QueueEntry entry, Notification news, long now) {
     if (session.mayProveMore(now) && entries.putOff(entry)) {
       schedule.renewalDue = true;
-    } else {
-      long heldNanos = 1000 * Math.max(0, session.latest.nowMicros() - news.stamp());
-      int waiting = news.data().getInt();
-      String holder = UTF_8.decode(news.data()).toString();
-      entries.refused(entry, new Refusal.Busy(holder, heldNanos, waiting));
+    } else if (news.kind() == Notification.BUSY || !entries.awaitHolder(entry, news.stamp(), now)) {
+      refuse(entry, news.stamp(), news.data().getInt(), news.data(), now);
+    }
+  }
+
+  private void refuse(
+      QueueEntry entry, long holdersStamp, int waiting, ByteBuffer label, long now) {
+    long heldNanos = 1000 * Math.max(0, session.clock.micros(now) - holdersStamp);
+    if (entry.isWanted()) {
+      entries.refused(entry, new Refusal.Busy(UTF_8.decode(label).toString(), heldNanos, waiting));
     }
   }
 
@@ -314,9 +447,14 @@ final class BatchExchange implements BatchSource {
     if (batch.verb == Verb.RETURN) {
       session.admission.endReturn(false);
     }
+    lazyClosing.unanswered(batch);
     reports.outdated = true;
     schedule.heartbeatDue = true;
-    session.phase = batch.verb == Verb.LEAVE ? Phase.LEAVING : session.phase;
+    if (batch.verb == Verb.LEAVE) {
+      session.phase = Phase.LEAVING;
+    } else if (session.phase == Phase.LEAVING && session.latestId == Session.NONE) {
+      session.phase = Phase.GONE; // It never got in.
+    }
   }
 
   /** Several times as long as a pipeline waits for a reply is too long. */
@@ -337,10 +475,12 @@ final class BatchExchange implements BatchSource {
    * What Redis has under the session is left to expire. {@code isValid} is whether holds still are.
    */
   void endSession(boolean isValid) {
+    session.phase = session.phase == Phase.LEFT ? Phase.GONE : session.phase;
     session.end();
     outstanding.clear();
     entries.endSession(isValid);
     commands.endSession();
+    lazyClosing.endSession();
     reports.outdated = true;
   }
 

@@ -15,6 +15,9 @@ final class HeartbeatSchedule {
   /** Whether the next batch leaves even if it is empty. */
   boolean heartbeatDue;
 
+  /** Whether it does if it only has to look for news. */
+  boolean pollDue;
+
   /** Whether it also tests the subscription. */
   boolean echoDue;
 
@@ -47,11 +50,12 @@ final class HeartbeatSchedule {
     // A subscription that breaks is the first sign of a restart, and a new one may have missed it.
     boolean mayHaveRestarted = listening != wasListening;
     boolean poll =
-        (expectsNews || renewalDue || overdue)
+        (expectsNews || !listening || renewalDue || overdue)
             && now - lastPollNanos + Timing.TICK_NANOS >= timing.pollNanos();
     wasListening = listening;
     if (heartbeat || poll || mayHaveRestarted || sweeping || (isEager && !listening)) {
-      heartbeatDue = true;
+      pollDue = true;
+      heartbeatDue |= heartbeat || renewalDue || overdue || mayHaveRestarted || sweeping;
       lastPollNanos = now;
     }
     if (heartbeat) {

@@ -7,6 +7,7 @@ import dev.baton.BatonException;
 import dev.baton.RedisUnavailableException;
 import dev.baton.engine.pubsub.Subscribers;
 import dev.baton.engine.runtime.Backlog;
+import dev.baton.engine.runtime.BatonThread;
 import dev.baton.engine.runtime.OutageLimit;
 import dev.baton.engine.runtime.Scheduler;
 import dev.baton.engine.runtime.SendMode;
@@ -42,6 +43,9 @@ public final class LockTable implements LockStore {
   private final OutageLimit outageLimit;
   private final Subscribers subscribers;
   private final Backlog backlog = new Backlog();
+  private final CallPace pace = new CallPace();
+  private final Thread atExit = new BatonThread("exit", this::sendLastDrops);
+  private volatile boolean exiting;
 
   /** Empty until the router has connected. */
   private volatile List<TableShard> shards = List.of();
@@ -64,6 +68,18 @@ public final class LockTable implements LockStore {
                     config.channel(shard).getBytes(UTF_8)),
             message -> shards.forEach(shard -> shard.published(message)));
     scheduler.every(Timing.TICK_NANOS, this::tick);
+    try {
+      Runtime.getRuntime().addShutdownHook(atExit);
+    } catch (IllegalStateException isExiting) {
+      exiting = true;
+    }
+  }
+
+  /** So a process that exits right after closing a lease leaves the lock free. */
+  private void sendLastDrops() {
+    exiting = true;
+    shards.forEach(TableShard::stopClosingLazily);
+    awaitAll(TableShard::hasSentAllDrops, scheduler.now() + Timing.GRACE_NANOS);
   }
 
   /** Waits for the first connection, or throws. */
@@ -152,6 +168,9 @@ public final class LockTable implements LockStore {
         && !(refusal instanceof RedisUnavailableException)) {
       all.forEach(shard -> shard.exchange.refused(refusal)); // The others depend on the first.
     }
+    if (exiting) {
+      all.forEach(TableShard::stopClosingLazily);
+    }
     subscribers.tick(all.size(), (shard, listens, echoes) -> all.get(shard).tick(listens, echoes));
   }
 
@@ -200,7 +219,8 @@ public final class LockTable implements LockStore {
   }
 
   private TableShard newShard(int index, int count) {
-    return new TableShard(new Session(config, index, count), backlog, router, outageLimit.nanos());
+    return new TableShard(
+        new Session(config, index, count), backlog, pace, router, outageLimit.nanos());
   }
 
   private void setShardCount(int count) {
@@ -293,10 +313,15 @@ public final class LockTable implements LockStore {
     shards.forEach(TableShard::close);
     awaitAll(TableShard::isEmpty, start + Timing.GRACE_NANOS * 2 / 3);
     shards.forEach(TableShard::leave);
-    awaitAll(shard -> shard.read(any -> any.id == Session.NONE), start + Timing.GRACE_NANOS);
-    // Nothing more will be sent, so nobody should wait for a confirmation.
-    shards.forEach(shard -> shard.monitor.run(now -> shard.exchange.endSession(false)));
+    awaitAll(
+        shard -> shard.read(any -> any.phase == Session.Phase.GONE), start + Timing.GRACE_NANOS);
+    shards.forEach(TableShard::stop);
     subscribers.close();
+    try {
+      Runtime.getRuntime().removeShutdownHook(atExit);
+    } catch (IllegalStateException isExiting) {
+      // The hook finds nothing left to send.
+    }
   }
 
   private void awaitAll(Predicate<TableShard> done, long deadlineNanos) {

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param request the id of a queue entry; or for a command, -1 minus its index in the batch
  * @param stamp of the grant, or of the hold that is in the way; after a MISMATCH, the capacity; if
- *     REVOKED, the hand-overs
+ *     REVOKED, the hand-overs; for STILL_HELD, the session that asks; for SEND_DROPS, a time
  * @param data what only a reply can carry: the answer to a command, or who is in the way
  */
 record Notification(byte kind, long request, long stamp, ByteBuffer data) {
@@ -22,6 +22,9 @@ record Notification(byte kind, long request, long stamp, ByteBuffer data) {
   static final byte REVOKED = 'v';
   static final byte MISMATCH = 'm';
   static final byte BUSY = 'b';
+  static final byte MAYBE_BUSY = 'w';
+  static final byte STILL_HELD = 'q';
+  static final byte SEND_DROPS = 's';
   static final byte ANSWER = 'e';
   static final byte ASK_AGAIN = 'n';
   static final byte FETCH = 'p';
@@ -34,7 +37,8 @@ record Notification(byte kind, long request, long stamp, ByteBuffer data) {
       byte kind = in.get();
       long request = in.getLong();
       long stamp = (long) in.getDouble();
-      ByteBuffer data = kind == BUSY || kind == ANSWER ? PlainCommands.sized(in) : NO_DATA;
+      ByteBuffer data =
+          kind == BUSY || kind == MAYBE_BUSY || kind == ANSWER ? PlainCommands.sized(in) : NO_DATA;
       all.add(new Notification(kind, request, stamp, data));
     }
     return all;

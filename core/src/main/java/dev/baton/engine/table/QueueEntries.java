@@ -35,6 +35,12 @@ final class QueueEntries {
           Long.signum(
               one.endNanos == other.endNanos ? one.id - other.id : one.endNanos - other.endNanos);
 
+  /** More would take several batches, so their closes wait. */
+  private static final int MAX_LAZY_DROPS = 1024;
+
+  /** Leaves room for a last round trip of 500 ms within a call's grace. */
+  private static final long MAX_AWAIT_HOLDER_NANOS = Timing.GRACE_NANOS * 3 / 5;
+
   private final Timing timing;
   private Map<Long, QueueEntry> byId = new LinkedHashMap<>();
   private LinkedNodes<QueueEntry> outbox = new LinkedNodes<>();
@@ -46,9 +52,13 @@ final class QueueEntries {
   /** Tries that wait for the session to be served. */
   private final List<QueueEntry> heldBackTries = new ArrayList<>();
 
+  /** Tries that are sent again once a holder may have answered. */
+  private final List<QueueEntry> awaitingHolders = new ArrayList<>();
+
   private long lastId;
   private long lastOrder;
   private int waiting;
+  private int leaving;
   private int unclaimed;
 
   /** Whether the present session is served, so that a grant to it would count. */
@@ -81,6 +91,63 @@ final class QueueEntries {
     }
   }
 
+  /**
+   * Whether Redis has this exclusive hold, nobody has asked about it, and its drop would leave
+   * soon.
+   */
+  boolean mayDropLazily(QueueEntry entry) {
+    return entry.state == State.HELD
+        && entry.spec.kind() == LockSpec.Kind.EXCLUSIVE
+        && !entry.unclaimed
+        && !entry.wasAsked
+        && leaving < MAX_LAZY_DROPS;
+  }
+
+  boolean retake(QueueEntry entry) {
+    if (!entry.mayRetake || entry.state != State.LEAVING) {
+      return false;
+    }
+    outbox.remove(entry);
+    move(entry, State.HELD);
+    return true;
+  }
+
+  /** Any news of a released entry, such as a revocation, means that it has to go. */
+  void heardOf(long id) {
+    QueueEntry entry = leaving == 0 ? null : byId.get(id);
+    if (entry != null) {
+      entry.mayRetake = false;
+    }
+  }
+
+  /** Someone's try depends on whether this entry still holds. */
+  void asked(long id) {
+    QueueEntry entry = byId.get(id);
+    if (entry != null && entry.state != State.LEAVING) {
+      entry.wasAsked = true;
+      entry.owesAnswer = true;
+      send(entry);
+    }
+  }
+
+  /**
+   * Returns whether a try waits for this holder's answer. A later holder came after the try began,
+   * and so counts.
+   */
+  boolean awaitHolder(QueueEntry entry, long holdersStamp, long now) {
+    if ((entry.stamp != 0 && entry.stamp != holdersStamp)
+        || now - entry.sentNanos > MAX_AWAIT_HOLDER_NANOS) {
+      return false;
+    }
+    entry.stamp = holdersStamp;
+    return awaitingHolders.add(entry);
+  }
+
+  void tryAgain() {
+    awaitingHolders.forEach(this::askAgain);
+    awaitingHolders.clear();
+  }
+
   /** Redis does not have this entry. */
   private void forget(QueueEntry entry) {
     if (byId.remove(entry.id, entry)) {
@@ -94,6 +161,7 @@ final class QueueEntries {
   }
 
   private void move(QueueEntry entry, State next) {
+    leaving += (next == State.LEAVING ? 1 : 0) - (entry.state == State.LEAVING ? 1 : 0);
     waiting -= entry.state == State.WAITING ? 1 : 0;
     if (entry.state == State.HELD && entry.spec.maxHoldNanos() > 0) {
       longHolds.remove(entry);
@@ -151,6 +219,7 @@ final class QueueEntries {
   void endSession(boolean keepsLost) {
     mayAsk = false;
     putOff.clear();
+    awaitingHolders.clear();
     heldBackTries.clear();
     for (QueueEntry entry : List.copyOf(byId.values())) {
       outbox.remove(entry);
@@ -172,6 +241,8 @@ final class QueueEntries {
   void clear() {
     mayAsk = false;
     waiting = 0;
+    leaving = 0;
+    awaitingHolders.clear();
     unclaimed = 0;
     longHolds.clear();
     heldBackTries.clear();
@@ -258,6 +329,10 @@ final class QueueEntries {
             case HELD -> entry.unclaimed || entry.spec.maxHoldNanos() > 0 ? Operation.CLAIM : null;
             case LEAVING, GONE -> Operation.DROP;
           };
+      entry.mayRetake = false;
+      if (entry.owesAnswer && entry.state != State.LEAVING) {
+        batch.add(Operation.HOLDS, entry);
+      }
       if (operation != null) {
         entry.sentNanos = entry.sent ? entry.sentNanos : batch.sentNanos;
         entry.sent = true;
@@ -272,12 +347,16 @@ final class QueueEntries {
       claimed(entry);
     } else if (operation == Operation.ACQUIRE) {
       entry.queued = true;
+      entry.wasContended |= entry.state == State.WAITING;
+    } else if (operation == Operation.HOLDS) {
+      entry.owesAnswer = false;
     } else if (operation == Operation.DROP) {
       forget(entry);
     }
   }
 
   void tick(long now) {
+    tryAgain();
     // Others' readings reach back only a lease, so Redis is told when a limit comes that close.
     while (!longHolds.isEmpty() && longHolds.first().endNanos - now < timing.expiryNanos()) {
       send(requireNonNull(longHolds.pollFirst()));
@@ -288,6 +367,10 @@ final class QueueEntries {
 
   int count() {
     return byId.size();
+  }
+
+  boolean hasUnconfirmedDrops() {
+    return leaving > 0;
   }
 
   boolean hasUnsent() {

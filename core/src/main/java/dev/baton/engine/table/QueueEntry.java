@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One entry that this client has, or wants, in Redis's queue for a lock. */
 final class QueueEntry extends LinkedNodes.Node implements StoreShard.Request {
-  /** Only ever moves forward. */
+  /** Only ever moves forward, except that a release which has yet to leave can be taken back. */
   enum State {
     WAITING,
     HELD,
@@ -27,6 +27,8 @@ final class QueueEntry extends LinkedNodes.Node implements StoreShard.Request {
 
   State state = State.WAITING;
   @Nullable Runnable onGone;
+
+  /** Of its grant. For a try that is waiting, that of the holder who is being asked. */
   long stamp;
 
   /** When it was first sent in the present session. */
@@ -43,6 +45,21 @@ final class QueueEntry extends LinkedNodes.Node implements StoreShard.Request {
 
   /** Whether it was granted in an earlier session, and Redis has yet to take it back. */
   boolean unclaimed;
+
+  /** Whether it had to queue, so that others are likely to be queueing behind it. */
+  boolean wasContended;
+
+  /** Whether someone has asked if it still holds. Its close then waits for Redis. */
+  boolean wasAsked;
+
+  /** Whether Redis has yet to hear the answer. */
+  boolean owesAnswer;
+
+  /**
+   * Whether it is released, but nothing has happened since that would keep it from being taken
+   * back.
+   */
+  boolean mayRetake;
 
   boolean wasPutOff;
   long outboxOrder;

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 /**
  * What batch.lua answers to a batch that it has run.
  *
+ * @param terms changes whenever something here does that quick.lua would not report
  * @param recoveryCause why the present history began: see {@link Pause}
  * @param sessionOverdue whether a session's lease is over by the table's clock, but not yet proven
  *     so
@@ -26,6 +27,7 @@ record Reply(
     long shortestLeaseMicros,
     long recoveryLeftMicros,
     long notificationsEnd,
+    long terms,
     int shards,
     int recoveryCause,
     boolean shardsSettled,
@@ -38,9 +40,15 @@ record Reply(
     boolean hasNewcomers,
     boolean returned,
     int vouchers,
+    boolean mayCloseLazily,
     ByteBuffer members) {
   /** Before the first. */
-  static final Reply NONE = read(ByteBuffer.allocate(96));
+  static final Reply NONE = read(ByteBuffer.allocate(105));
+
+  /** Whether nothing is under way that needs the whole script. */
+  boolean isCalm() {
+    return !overdue() && !sweeping && !hasNewcomers;
+  }
 
   boolean overdue() {
     return sessionOverdue || timerOverdue;
@@ -49,6 +57,7 @@ record Reply(
   /** Leaves the buffer at the notifications. */
   static Reply read(ByteBuffer in) {
     return new Reply(
+        (long) in.getDouble(),
         (long) in.getDouble(),
         (long) in.getDouble(),
         (long) in.getDouble(),
@@ -71,6 +80,7 @@ record Reply(
         in.get() > 0,
         in.get() > 0,
         in.get() & 0xFF,
+        in.get() > 0,
         PlainCommands.sized(in));
   }
 }

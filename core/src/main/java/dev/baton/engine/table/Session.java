@@ -25,7 +25,9 @@ final class Session {
     OPEN,
     CLOSING,
     LEAVING,
-    LEFT
+    /** The leave is on its way. */
+    LEFT,
+    GONE
   }
 
   final ClientConfig config;
@@ -108,8 +110,7 @@ final class Session {
     latest = reply;
     id = reply.session();
     latestId = id;
-    roundTripNanos = Math.min(now - sentNanos, roundTripNanos + 1000);
-    lastAnswered = Math.max(lastAnswered, reply.batch());
+    renewed(reply.batch(), sentNanos, now);
     shards = reply.shards();
     shardsSettled |= reply.shardsSettled();
     hasHadReplica |= reply.hasHadReplica();
@@ -120,6 +121,12 @@ final class Session {
     if (reply.recoveryLeftMicros() == 0 && reply.members().hasRemaining()) {
       rosterChanged(admission.roster.replace(reply.members()), now);
     }
+  }
+
+  /** Redis has run this batch, and recorded that it has. */
+  void renewed(long batch, long sentNanos, long now) {
+    roundTripNanos = Math.min(now - sentNanos, roundTripNanos + 1000);
+    lastAnswered = Math.max(lastAnswered, batch);
   }
 
   private void joined(Reply reply, Address from, long now) {

@@ -37,10 +37,16 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
   private volatile @Nullable Long unavailableSinceNanos;
 
   private long answeredUntilNanos;
+  private final CallPace pace;
 
-  TableClient(Session session, Backlog backlog, Ticker ticker, Consumer<Throwable> errors) {
+  /** How the present event sends, if it has released a lock whose caller does not wait. */
+  private @Nullable SendMode afterRelease;
+
+  TableClient(
+      Session session, Backlog backlog, CallPace pace, Ticker ticker, Consumer<Throwable> errors) {
     this.monitor = new EventMonitor(ticker, this, errors);
     this.session = session;
+    this.pace = pace;
     this.exchange = new BatchExchange(monitor, session, backlog, this);
     this.answeredUntilNanos = ticker.now();
   }
@@ -55,6 +61,8 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
   @Override
   public final Request want(
       LockSpec spec, boolean tryOnly, @Nullable Request downgraded, Listener listener) {
+    pace.asked(monitor.now());
+    afterRelease = afterRelease == null ? null : SendMode.WRITE;
     return exchange.entries.add(
         spec, tryOnly, downgraded instanceof QueueEntry held ? held.id : 0, listener);
   }
@@ -62,6 +70,25 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
   @Override
   public final void drop(Request request, @Nullable Runnable done) {
     exchange.entries.drop((QueueEntry) request, done);
+  }
+
+  @Override
+  public final void release(Request request, Runnable done, long now) {
+    QueueEntry entry = (QueueEntry) request;
+    if (exchange.lazyClosing.isAllowed() && exchange.entries.mayDropLazily(entry)) {
+      exchange.entries.drop(entry, null);
+      entry.mayRetake = true;
+      afterRelease = pace.released(now) ? SendMode.LATER : SendMode.WRITE;
+      done.run();
+    } else {
+      drop(request, done);
+    }
+  }
+
+  @Override
+  public final boolean retake(Request request, long now) {
+    pace.asked(now);
+    return exchange.entries.retake((QueueEntry) request);
   }
 
   @Override
@@ -93,8 +120,10 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
   // What the monitor asks for.
 
   @Override
-  public final boolean hasWork() {
-    return exchange.hasWork();
+  public final @Nullable SendMode modeForWork(SendMode offered) {
+    SendMode mode = afterRelease == null || offered == SendMode.QUEUE ? offered : afterRelease;
+    afterRelease = null;
+    return exchange.hasWork() ? mode : null;
   }
 
   @Override
@@ -161,6 +190,7 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
     monitor.run(
         now -> {
           exchange.resendIfForgotten(now);
+          exchange.lazyClosing.listening(listening);
           exchange.entries.tick(now);
           exchange.commands.dropAbandoned();
           boolean expectsNews =
@@ -239,22 +269,41 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
     monitor.close();
     monitor.run(
         now -> {
-          session.phase = Phase.CLOSING;
+          session.phase = session.phase == Phase.OPEN ? Phase.CLOSING : session.phase;
           session.generation.incrementAndGet();
           exchange.failAll(new BatonException("Baton was closed"));
           exchange.entries.tellAll(listener -> listener.lost(LossReason.CLOSED));
         });
   }
 
+  /** From now on a close waits for Redis. */
+  final void stopClosingLazily() {
+    monitor.run(now -> exchange.lazyClosing.exiting());
+  }
+
+  final boolean hasSentAllDrops() {
+    return read(any -> !exchange.entries.hasUnconfirmedDrops());
+  }
+
   final boolean isEmpty() {
     return read(any -> exchange.entries.count() == 0);
+  }
+
+  /** Nothing more will be sent, so nobody should wait for a confirmation. */
+  final void stop() {
+    monitor.run(
+        now -> {
+          session.phase = Phase.GONE;
+          exchange.endSession(false);
+        });
   }
 
   final void leave() {
     monitor.run(
         now -> {
-          session.phase = Phase.LEAVING;
-          exchange.schedule.heartbeatDue = true;
+          boolean isKnown =
+              session.id != Session.NONE || session.joining || session.admission.isAdmitted();
+          session.phase = isKnown && session.phase != Phase.GONE ? Phase.LEAVING : Phase.GONE;
         });
   }
 }

@@ -19,8 +19,9 @@ public final class TableShard extends TableClient {
   private final Ticker ticker;
   private final long outageLimitNanos;
 
-  TableShard(Session session, Backlog backlog, Router router, long outageLimitNanos) {
-    super(session, backlog, router.scheduler, router.scheduler::report);
+  TableShard(
+      Session session, Backlog backlog, CallPace pace, Router router, long outageLimitNanos) {
+    super(session, backlog, pace, router.scheduler, router.scheduler::report);
     this.router = router;
     this.outageLimitNanos = outageLimitNanos;
     this.ticker = router.scheduler;

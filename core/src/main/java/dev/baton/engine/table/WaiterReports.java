@@ -26,9 +26,16 @@ public final class WaiterReports {
   boolean outdated;
 
   void replace(List<WaiterReport> latest, long now) {
+    outdated |= !withoutAges(latest).equals(withoutAges(reports));
     reports = latest;
     madeNanos = now;
-    outdated = true;
+  }
+
+  /** Whoever reads a report adds its age. */
+  private static List<WaiterReport> withoutAges(List<WaiterReport> reports) {
+    return reports.stream()
+        .map(each -> new WaiterReport(each.name(), each.hidden(), each.token(), 0))
+        .toList();
   }
 
   void fill(Batch batch, long now) {
@@ -42,7 +49,7 @@ public final class WaiterReports {
           out.putLong(report.token()).putLong(report.ageMicros() + (now - madeNanos) / 1000);
         }
       }
-      batch.addReport(Arrays.copyOf(out.array(), out.position()));
+      batch.addUnanswered('T', Arrays.copyOf(out.array(), out.position()));
     }
   }
 

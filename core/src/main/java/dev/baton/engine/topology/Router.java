@@ -280,6 +280,11 @@ public final class Router implements AutoCloseable {
     return true;
   }
 
+  public boolean hasOutage(Address node) {
+    NodePipeline pipeline = pipelines.get(node);
+    return pipeline != null && pipeline.downNanos(scheduler.now()) > 0;
+  }
+
   private boolean hasOutage() {
     long now = scheduler.now();
     return routes.stream().anyMatch(route -> route.downNanos(now) > 0);

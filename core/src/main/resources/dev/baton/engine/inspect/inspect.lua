@@ -9,6 +9,8 @@
 --   'M' session ids           for each: silence, lease, label, details, age of its report, report
 --   'H' ticket                   HOLDERS: that one, and the older ones of its session
 --   'V' ticket, hand-overs       tells the session that this hold is revoked
+--   'D' time or 0, session ids   has those that close lazily send their drops; that time, or the
+--                                present one, and the ids of those that have yet to
 --   'j'                          nothing, or an error if a session could not work here
 -- LOCKS    for each: field, the number waiting, capacity, HOLDERS, the ids at the front of
 --          the queue
@@ -128,6 +130,20 @@ function queries.M(ids)
     end
   end
   return table.concat(answers)
+end
+
+function queries.D(details)
+  local since, pending = unpacked('>d', details), {}
+  since = since > 0 and since or now
+  for at = 9, #details, 8 do
+    local session = sub(details, at, at + 7)
+    local sent = isAlive(session) and get('y' .. session)
+    if sent and unpacked('>d', sent) < since then
+      publish(session, pack(NOTIFICATION, 's', NO_REQUEST, since), true)
+      pending[#pending + 1] = session
+    end
+  end
+  return pack('>d', since) .. table.concat(pending)
 end
 
 -- Only the holder's process knows which of its threads has the lock, so it has the last word.

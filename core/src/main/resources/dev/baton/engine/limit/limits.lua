@@ -10,10 +10,8 @@
 
 local OPERATION = '>c1dd' -- verb, permits, permits ahead
 local RATE = '>c1dddd' -- algorithm, permits, period, burst, label
-local ANSWER = '>I4Bddd' -- its length, allowed, remaining, retry after, permits ahead
 
--- A meter's first byte has the format version, 1, in its high half, and its form in the low.
-local SHORT, SHORT_FORM = 0x10, '>BI3I4I3B' -- since (in two parts), used, fraction
+-- The forms of a meter, besides the short one.
 -- since, used, fraction, excess, the burst that it exceeds, the length of the log that follows
 local LONG, LONG_FORM = 0x11, '>BdddddI2'
 
@@ -39,12 +37,9 @@ local function read(m, value)
 end
 
 local function written(m)
-  if not m.log and m.excess == 0 and m.used < 2 ^ 24 and m.fraction < 256 then
-    local low = m.since % 2 ^ 32
-    return pack(SHORT_FORM, SHORT, (m.since - low) / 2 ^ 32, low, m.used, m.fraction)
-  end
   local log = m.log or ''
-  return pack(LONG_FORM, LONG, m.since, m.used, m.fraction, m.excess, m.burst, #log) .. log
+  return shortForm(m)
+    or pack(LONG_FORM, LONG, m.since, m.used, m.fraction, m.excess, m.burst, #log) .. log
 end
 
 -- A stored meter whose time is in the future, as if that time were now, and how far it has moved.
@@ -181,7 +176,7 @@ local function charged(list, parts, count)
   return value, life
 end
 
-local stored, values, lives = redis.call('MGET', unpack(KEYS)), {}, {}
+local values, lives = {}, {}
 
 -- MGET reads a key of another type as missing, and SET would overwrite it.
 local found = 0
@@ -256,19 +251,11 @@ for i = 1, #KEYS do
   end
 end
 
--- Redis keeps a script's first value in a buffer left over from earlier commands, which can be
--- twice the size. Writing that one again gives it a buffer that fits.
-local call, format, writes = redis.call, string.format, 2
 for key, value in pairs(values) do
   if value then
-    local millis = ceil(lives[key] / 1000) + 1
-    local ttl = format(millis < 2 ^ 31 and '%d' or '%.0f', millis)
-    for _ = 1, writes do
-      call('SET', key, value, 'PX', ttl)
-    end
-    writes = 1
+    store(key, value, lives[key])
   else
-    call('DEL', key)
+    redis.call('DEL', key)
   end
 end
 return table.concat(answers)

@@ -1,59 +1,6 @@
--- The three algorithms. A meter is one rate with one caller's usage:
---   permits, period, burst   the rate, which travels with each call; times are in microseconds
---   used, since, fraction    the usage, which means much the same to every algorithm and rate
---   excess                   usage beyond a token bucket's burst, from before that was lowered
---   log                      for a sliding window, when the permits were taken
--- Each algorithm can age() its usage to now, say how long to wait() until `count` more permits are
--- back, and charge() for permits. All numbers are integers below 2^53, so nothing drifts.
--- No time in a meter is later than now: limits.lua moves such times back before they get here.
+-- The three algorithms, as bucket.lua describes them.
 
-local pack, unpacked, sub, byte = struct.pack, struct.unpack, string.sub, string.byte
-local floor, ceil, min, max, huge = math.floor, math.ceil, math.min, math.max, math.huge
-
-local time = redis.call('TIME')
-local now = time[1] * 1000000 + time[2]
-
--- The quotient and remainder of (a * b - less) / c, even if a * b is too large for a double.
-local function mulDiv(a, b, less, c)
-  local quotient, rest = 0, a * b
-  if rest >= 2 ^ 52 then
-    local bit, bQuotient, bRest = 2 ^ 52, floor(b / c), math.fmod(b, c)
-    rest = 0
-    while bit >= 1 do -- long multiplication, with the remainder kept below c
-      quotient, rest = 2 * quotient, 2 * rest
-      if a >= bit then
-        a, quotient, rest = a - bit, quotient + bQuotient, rest + bRest
-      end
-      local carry = floor(rest / c)
-      quotient, rest, bit = quotient + carry, rest - carry * c, bit / 2
-    end
-  end
-  local carry = floor((rest - less) / c)
-  return quotient + carry, rest - less - carry * c
-end
-
--- Permits have been dripping back since the moment `since + fraction / permits`. Aging moves that
--- moment by whole drips only, so no part of one is lost.
-local bucket = {}
-
-function bucket.age(m)
-  if m.used > m.burst then -- The limit was lowered. A caller of the higher one must still see this.
-    m.used, m.excess = m.burst, m.excess + m.used - m.burst
-  end
-  m.fraction = m.fraction < m.permits and m.fraction or m.permits - 1
-  local drips, part = mulDiv(now - m.since, m.permits, m.fraction, m.period)
-  if drips >= m.used then
-    m.used, m.excess, m.since, m.fraction = 0, 0, now, 0
-  elseif drips > 0 then
-    local ago = ceil(part / m.permits)
-    m.used, m.since, m.fraction = m.used - drips, now - ago, ago * m.permits - part
-  end
-end
-
-function bucket.wait(m, count)
-  local micros, rest = mulDiv(count, m.period, -m.fraction, m.permits)
-  return m.since + micros + (rest > 0 and 1 or 0) - now
-end
+local bucket = { age = ageBucket, wait = waitForBucket }
 
 function bucket.charge(m, count)
   m.used = m.used + count > 0 and m.used + count or 0

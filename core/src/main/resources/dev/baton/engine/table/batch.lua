@@ -3,7 +3,8 @@
 -- KEYS[1]  the table
 -- ARGV[1]  verb, session id, batch number, the last that was answered, notifications read, the
 --          sender's idea of the table's clock, its own wall clock, config epoch, the stamp of the
---          roster that it has from this session, heartbeat, echo, confirmed, whether it may have
+--          roster that it has from this session, the stamp of the terms that it has heard,
+--          heartbeat, echo, confirmed, whether it may have
 --          entries after this batch, whether it has many claims to go, channel; then any readings
 -- ARGV[n]  for the verb 'j' (join): a label, then the client's settings and details
 --          for 'r' (return): see recovery.lua
@@ -16,11 +17,25 @@
 -- Reply    'u' if the session is unknown; 's' if a later batch has run; otherwise a REPLY, which ends
 --          with the roster if that is due, or in a recovery with who is awaited; then
 --          notifications: 'g' granted (stamp), 'f' forgotten, 'm' another capacity,
---          'n' ask again, 'v' revoked (hand-overs), and with a length and data after them,
---          'b' busy (stamp; the number waiting, the holder's label) and 'e' (an answer)
--- Messages have notifications too, and besides those 'p' (fetch).
+--          'n' ask again, 'v' revoked (hand-overs), 'q' does this still hold? (who asks),
+--          and with a length and data after them,
+--          'b' busy (stamp; the number waiting, the holder's label), 'w' the same while the holder is
+--          being asked, and 'e' (an answer)
+-- Messages have notifications too, and besides those 'p' (fetch) and 's' (send your drops).
 --
 -- A client asks for locks only once it is admitted, and outside a recovery.
+
+-- A client that closes lazily may have closed a lock that is still here. So before its hold refuses a
+-- try, it is asked. Returns whether the answer is still worth waiting for.
+local function askHolder(session, request)
+  if waiting > 0 or sub(field, 1, 1) ~= 'x' or asked == CONFIRMED or not get('y' .. session)
+    or asked > 0 and now - asked > 700000 then
+    return false
+  end
+  asked = asked > 0 and asked or now
+  notify(session, pack('c1c8c8', 'q', request, me))
+  return true
+end
 
 local function lockOperation(lockField, operation)
   local kind, request, wantedCapacity, weight, limit, stamp = unpacked(OPERATION, operation)
@@ -28,6 +43,8 @@ local function lockOperation(lockField, operation)
   open(lockField)
   if kind == 'd' then
     drop(request)
+  elseif kind == 'h' then -- The holder confirms its hold, and will wait for its drop to be answered.
+    asked = findHolder(me, request) and CONFIRMED or asked
   elseif kind == 'c' then
     answer = not reclaim(request, weight, stamp, limit, wantedCapacity)
       and pack(NOTIFICATION, 'f', request, 0)
@@ -40,9 +57,10 @@ local function lockOperation(lockField, operation)
     elseif kind == 't' and isMoving then
       answer = pack(NOTIFICATION, 'n', request, 0)
     elseif kind == 't' then
-      local session, since = unpacked('>c8xxxxxxxxxxxxxxxxd', shares)
+      local session, itsRequest, since = unpacked('>c8xxxxc8xxxxd', shares)
       local label = get('n' .. session) or ''
-      answer = pack(NOTIFICATION .. 'I4I4', 'b', request, since, 4 + #label, waiting) .. label
+      answer = pack(NOTIFICATION .. 'I4I4', askHolder(session, itsRequest) and 'w' or 'b', request,
+        since, 4 + #label, waiting) .. label
     end
   end
   save()
@@ -79,7 +97,7 @@ if mustSweep then -- Clears away a few entries of sessions that are gone.
       pruneHolders()
       advance(false)
       save()
-    elseif #session == 8 and string.find('cnpvhw', kind, 1, true) and not isLive(session) then
+    elseif #session == 8 and string.find('cnpvyhw', kind, 1, true) and not isLive(session) then
       if kind == 'w' and unpacked('>d', session) >= epoch then
         open(sub(value, 45))
         removeWaiter(sub(name, 2))

@@ -1,13 +1,11 @@
 -- The lock table is one hash. These files run as one script, in this order:
--- permissions, buffer, header, history, request, roster, sessions, recovery, join, renewal,
+-- forms, permissions, buffer, header, history, request, roster, sessions, recovery, join, renewal,
 -- uncontended, holders, queue, commands, batch.
 -- batch.lua gives its arguments and its reply, and docs/stored-format.md the stored format.
 --
 -- This file buffers the hash. Redis has no rollback, so nothing is written before commit().
--- Numbers cross every boundary as packed doubles, because Lua prints only 14 digits.
 
-local call, pack, unpacked, sub = redis.call, struct.pack, struct.unpack, string.sub
-local KEY, NEVER, FORMAT = KEYS[1], math.huge, '2'
+local NEVER = math.huge
 
 local values = {} -- field -> value, or false where there is none
 local changed = {} -- field -> true
@@ -51,7 +49,7 @@ end
 
 -- Reads the fields that this run is sure to need, in one command.
 do
-  local wanted, count = { 'format', 'header', 'c' .. sub(ARGV[1], 2, 9) }, 3
+  local wanted, count = { 'format', 'header', 'clock', 'c' .. sub(ARGV[1], 2, 9) }, 4
   for i = 2, #ARGV - 2, 2 do
     count = count + 1
     wanted[count] = ARGV[i]

@@ -94,6 +94,16 @@ local function runCommand(kind, name, details)
   elseif kind == 'T' then -- What the session's threads are doing, for inspect.lua to show.
     put('v' .. me, details ~= '' and pack('>d', now) .. details)
     return ''
+  elseif kind == 'Y' then
+    -- Whether it wants to close lazily, the latest 's' whose drops it has sent, who has asked it.
+    local canBeAsked = sub(details, 1, 1) == '\1'
+      and type(redis.pcall('PUBLISH', myChannel, '')) ~= 'table'
+    put('y' .. me, canBeAsked and sub(details, 2, 9))
+    mayCloseLazily = canBeAsked and 1 or 0
+    for at = 10, #details, 8 do
+      local _ = isLive(sub(details, at, at + 7)) and prompt(sub(details, at, at + 7))
+    end
+    return nil
   elseif recoveryStart > 0 then
     return nil
   elseif kind == 'S' then

@@ -3,7 +3,7 @@
 -- That clock is Redis's wall clock, except that it never goes back. While the wall clock is behind,
 -- it runs on from where it was, a thousandth slower, so that the two meet again.
 
-local HEADER = '>dddddddddddddddBBBBBBBBc16sss'
+local HEADER = '>ddddddddddddBBBBBBBBc16sss'
 
 local epoch = 0 -- the first stamp of this history. Sessions and locks from before it are void
 local now, wall = 0, 0 -- the table's clock, and the wall clock
@@ -24,10 +24,11 @@ local idsUnstoredAt = 0 -- when a client left that may have drawn from a counter
 local shards, shardsSettled, sweeps, cursor, runId, replId = 0, 0, 0, '0', '', ''
 
 if values.format == FORMAT then
-  epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease, recoveryStart, nextExpiry,
+  epoch, lastStep, longestLease, shortestLease, recoveryStart, nextExpiry,
     nextLimit, round, configEpoch, recoveredAt, rosterStamp, idsUnstoredAt, shards, shardsSettled,
     sweeps, hasHadReplica, mostReplicas, cause, vouchers, hasNewcomers, rosterHash, cursor, runId,
     replId = unpacked(HEADER, values.header)
+  now, wall, lastStamp = unpacked('>ddd', values.clock)
 elseif values.format then -- Format 1. The first join starts a new history, in the present format.
   local _
   _, lastStamp, longestLease, recoveryStart, _, _, round, configEpoch, shards, _, _, runId, replId =
@@ -48,11 +49,9 @@ local function advanceClock(mostPlausible)
   lastStep = stepped and now or lastStep
 end
 
-local function saveHeader()
-  put('header', pack(HEADER, epoch, now, wall, lastStep, lastStamp, longestLease, shortestLease,
-    recoveryStart, nextExpiry, nextLimit, round, configEpoch, recoveredAt, rosterStamp,
-    idsUnstoredAt, shards, shardsSettled, sweeps, hasHadReplica, mostReplicas, cause, vouchers,
-    hasNewcomers, rosterHash, cursor, runId, replId))
+-- How far a client's idea of the clock may be off before that counts as a step.
+local function tolerance()
+  return math.min(shortestLease / 40, 250000)
 end
 
 -- Stamps follow the clock, so they keep rising after Redis has lost everything.
@@ -61,3 +60,23 @@ local function newStamp()
   return lastStamp
 end
 
+
+-- What a client has to have heard from this script before quick.lua will serve it.
+local function terms()
+  return pack('>dddddB', epoch, round, lastStep, configEpoch, longestLease, hasHadReplica)
+end
+
+local termsBefore = terms()
+local termsStamp = values.clock and unpacked('>d', values.clock, 33) or 0
+
+-- The arguments are the lines of INFO that quick.lua has to find.
+local function saveHeader(role, replIdLine, runIdLine)
+  termsStamp = terms() == termsBefore and termsStamp or newStamp()
+  local isCalm = recoveryStart + sweeps + hasNewcomers == 0
+  put('clock', pack(CLOCK, now, wall, lastStamp, isCalm and math.min(nextExpiry, nextLimit) or 0,
+    termsStamp, rosterStamp, epoch, tolerance(), ARGV[#ARGV], role, replIdLine, runIdLine))
+  put('header', pack(HEADER, epoch, lastStep, longestLease, shortestLease, recoveryStart, nextExpiry,
+    nextLimit, round, configEpoch, recoveredAt, rosterStamp, idsUnstoredAt, shards, shardsSettled,
+    sweeps, hasHadReplica, mostReplicas, cause, vouchers, hasNewcomers, rosterHash, cursor, runId,
+    replId))
+end

@@ -5,6 +5,7 @@
 -- believes the reply only if nothing has changed.
 
 local sameServer, sameHistory, readByClient, replicas
+local roleLine, replIdLine, runIdLine = '', '', '' -- by which quick.lua knows the server
 do
   local importing, database
   importing, database, readByClient = string.match(ARGV[#ARGV], '^(>?)(%d+):(.*)')
@@ -17,7 +18,8 @@ do
     return before and string.match(info, '^0*[1-9a-zA-Z][%w-]*', before + 1)
   end
 
-  local run = id(readByClient or call('INFO', 'server'), 'run_id:')
+  local server = readByClient or call('INFO', 'server')
+  local run = id(server, 'run_id:')
   local current = id(replication, 'master_replid:')
   if not (run and current) then
     return redis.error_reply('BATON UNSAFE its INFO has no ' .. (run and 'master_replid' or 'run_id')
@@ -27,6 +29,14 @@ do
     return redis.error_reply('READONLY it is a replica, and Baton needs the primary')
   end
 
+  if not readByClient then
+    roleLine = string.match(replication, 'role:master%s+connected_slaves:%d+%s') or 'role:master'
+    replIdLine = 'master_replid:' .. current
+    -- Redis's own code, which these fields show, draws a new replication id at every start.
+    local isRedis = string.find(server, 'lru_clock:', 1, true)
+      and string.find(server, 'redis_build_id:', 1, true)
+    runIdLine = isRedis and '' or 'run_id:' .. run
+  end
   -- A move can be abandoned and the table made anew elsewhere. So what a node wrote while it was
   -- only importing the slot is a history of its own. So is each database, because of SWAPDB.
   local place = run .. importing .. (database == '0' and '' or ':' .. database)

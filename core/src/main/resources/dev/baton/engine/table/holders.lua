@@ -11,24 +11,30 @@ local NOBODY = NO_REQUEST .. NO_REQUEST
 
 -- The lock that is open. The functions below, and those of queue.lua, work on it.
 local field, capacity, used, waiting, first, last, shares
+local asked -- when its holder was asked whether it still holds; or 0, or CONFIRMED
 local soonestLimit = {} -- field -> when a holder's limit runs out, as far as this run has looked
 local pruned = {} -- field -> true
 
 local function open(lockField)
   local value = get(lockField)
   field, capacity, used, waiting, first, last, shares = lockField, 0, 0, 0, NOBODY, NOBODY, ''
+  asked = 0
   if value and unpacked('>d', value) == epoch then
     capacity, used, waiting = unpacked('>I4I4I4', value, 9)
     if waiting > 0 then
       first, last = sub(value, 21, 36), sub(value, 37, 52)
     end
     shares = sub(value, waiting > 0 and 53 or 21)
+    if #shares % SHARE_SIZE > 0 then
+      shares, asked = sub(shares, 1, -9), unpacked('>d', shares, #shares - 7)
+    end
   end
 end
 
 local function save()
   local value = waiting + used > 0 and pack(LOCK, epoch, capacity, used, waiting)
     .. (waiting > 0 and first .. last or '') .. shares
+    .. (asked ~= 0 and used > 0 and pack('>d', asked) or '')
   if value ~= values[field] then
     put(field, value)
   end
@@ -95,6 +101,7 @@ local function addHolder(session, request, weight, stamp, limit)
   local older = newest and sub(newest, 1, 8) or NO_REQUEST
   changeShare(session, pack(HOLDER, request, weight, stamp, now, limit, older), weight)
   noteLimit(now, limit)
+  asked = 0
   return stamp
 end
 

@@ -1,8 +1,8 @@
 -- A join tries every command that the script will ever need, in forms that change nothing. So a
 -- missing permission is named when a client connects, and not in the middle of a sale.
 
-if string.sub(ARGV[1], 1, 1) == 'j' then
-  local key, denied = KEYS[1], {}
+if sub(ARGV[1], 1, 1) == 'j' then
+  local key, denied = KEY, {}
   for _, words in ipairs({
     { 'TIME' }, { 'EXISTS', key }, { 'TYPE', key }, { 'HGET', key, '' }, { 'HMGET', key, '' },
     { 'HSCAN', key, 'no cursor' }, { 'HSET', key, 'odd', 'count', 'of words' },

@@ -1,15 +1,14 @@
 -- What every batch begins and ends with: its session is renewed, whatever the sender can prove to
 -- be over ends, and after the operations, everything is written and answered.
 
-local OPERATION = '>c1c8I4I4dd' -- kind, request, capacity, weight, limit, stamp or downgraded
-local REPLY = '>c1c8dddddddddBBBBBBBBBBBBI4c0'
+local REPLY = '>c1c8ddddddddddBBBBBBBBBBBBBI4c0'
 
 do -- Renews this session, and throws away the notifications that it has read.
   local value, highest, read, watchedFrom = myRecord()
   if not value then
     return 'u'
   elseif verb == 'p' then
-    saveHeader()
+    saveHeader(roleLine, replIdLine, runIdLine)
     commit()
     return 'k'
   elseif batchNumber <= highest then
@@ -49,10 +48,10 @@ if idsUnstoredAt > 0 and hasPassed(idsUnstoredAt, longestLease / 10, NEVER) then
 end
 local isAdmitted = hasNewcomers == 0 or admitNewcomers()
 local mustSweep = sweeps > 0 and isHeartbeat == 1
-local answers, answered = {}, 0
+local answers, answered, mayCloseLazily = {}, 0, 0
 
 local function finish()
-  saveHeader()
+  saveHeader(roleLine, replIdLine, runIdLine)
   commitAndPublish()
   if wantsEcho == 1 then
     redis.pcall('PUBLISH', myChannel, '')
@@ -69,11 +68,12 @@ local function finish()
   local unread = sub(values['c' .. me] or '', SESSION_SIZE + #myChannel + 1)
   return pack(REPLY, 'k', me, batchNumber, epoch, now, wall > mostPlausible and now or wall,
     round, longestLease,
-    math.min(shortestLease, longestLease), recoveryLeft, notificationsRead + #unread, shards, cause,
+    math.min(shortestLease, longestLease), recoveryLeft, notificationsRead + #unread, termsStamp,
+    shards, cause,
     shardsSettled,
     sweeps, hasHadReplica, now > nextExpiry and 1 or 0,
     (recoveryLeft == 1 or now > nextLimit) and 1 or 0, knewLastSession, isAdmitted and 1 or 0,
-    hasNewcomers, hasReturned and 1 or 0, vouchers, #members, members)
+    hasNewcomers, hasReturned and 1 or 0, vouchers, mayCloseLazily, #members, members)
     .. unread .. table.concat(answers)
 end
 

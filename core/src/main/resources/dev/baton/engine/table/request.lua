@@ -1,8 +1,8 @@
 -- Who sends this batch, and what it has measured. batch.lua describes the arguments.
 
 local verb, me, batchNumber, lastAnswered, notificationsRead, myClock, myWall, myConfigEpoch,
-  myRosterStamp, isHeartbeat, wantsEcho, isConfirmed, hasEntries, isClaiming, myChannel,
-  readingsAt = unpacked('>c1c8dddddddBBBBBs', ARGV[1])
+  myRosterStamp, _, isHeartbeat, wantsEcho, isConfirmed, hasEntries, isClaiming, myChannel,
+  readingsAt = unpacked(REQUEST .. 's', ARGV[1])
 
 -- A wall clock that is a day ahead of the table's, and of the sender's own too, is set wrong.
 local mostPlausible = now + myClock > 0 and math.max(now, myClock, myWall) + 86400e6 or NEVER
@@ -19,7 +19,7 @@ configEpoch = sameServer and math.max(configEpoch, myConfigEpoch) or myConfigEpo
 
 -- The client carries the table's clock on by its own, so it can tell when that has stepped. A slow
 -- request looks like a step forward, which is harmless.
-if myClock > 0 and math.abs(myClock - now) > math.min(shortestLease / 40, 250000) then
+if myClock > 0 and math.abs(myClock - now) > tolerance() then
   now = math.max(now, myClock)
   lastStep = now
 end

@@ -1,21 +1,18 @@
 -- A session is one client's membership of this table. A lock entry has no deadline of its own: it
 -- counts for as long as its session does. A session's id is a stamp, and is never given out again.
 
--- renewed, highest batch, notifications read, since when it would have noticed a step of the clock,
--- whether it may have entries; then what never changes: time to live, lease, the oldest and newest
--- format that it speaks, channel; then the unread notifications
-local SESSION, SESSION_SIZE = '>ddddBddBBs', 52
 local NOTIFICATION = '>c1c8d' -- kind, request, a number
-local NO_REQUEST = '\0\0\0\0\0\0\0\0'
 
 local function isLive(session)
   return unpacked('>d', session) >= epoch and get('c' .. session)
 end
 
-local function publish(session, notifications)
+-- With `isHarmless`, they go out from any server.
+local function publish(session, notifications, isHarmless)
   local channel = unpacked('s', get('c' .. session), SESSION_SIZE)
   -- Nobody has yet checked the server of a script that cannot read INFO, so it only prompts.
-  notifications = readByClient and pack(NOTIFICATION, 'p', NO_REQUEST, 0) or notifications
+  notifications = readByClient and not isHarmless and pack(NOTIFICATION, 'p', NO_REQUEST, 0)
+    or notifications
   redis.pcall('PUBLISH', channel, channel .. session .. notifications) -- it may be denied
 end
 
@@ -78,6 +75,7 @@ local function expireSessions(leaving, trustsClock)
       put('n' .. session, false)
       put('p' .. session, false)
       put('v' .. session, false)
+      put('y' .. session, false)
     else
       after[#after + 1] = session
       live[#live + 1] = not isDue and session or nil

@@ -1,5 +1,5 @@
 -- Most locks are free when they are asked for, and have one holder when dropped. For those,
--- this does what queue.lua would in half the time. Most batches end here, and so are also spared
+-- this does what queue.lua would in half the time. A batch that ends here is also spared
 -- the making of that file's functions, which Redis does anew for every run.
 
 -- Returns whether the operation was of that kind, and is done.
@@ -9,14 +9,14 @@ local function runUncontended(lockField, operation)
   if isClaim or value == false and recoveryStart == 0 and (kind == 'a' or kind == 't') then
     local _, request, capacity, weight, limit, stamp = unpacked(OPERATION, operation)
     stamp = isClaim and stamp or newStamp()
-    put(lockField, pack('>dI4I4I4c8I4c8I4dddc8', epoch, capacity, weight, 0,
+    put(lockField, pack(SOLE_HOLDER, epoch, capacity, weight, 0,
       me, weight, request, weight, stamp, now, limit, NO_REQUEST))
     if not isClaim then
       answered = answered + 1
       answers[answered] = pack(NOTIFICATION, 'g', request, stamp)
     end
     return true
-  elseif kind == 'd' and value and #value == 76 and sub(value, 69) == NO_REQUEST then
+  elseif kind == 'd' and value and #value == SOLE_HOLDER_SIZE and sub(value, 69) == NO_REQUEST then
     local session, request = unpacked('c8xxxxc8', value, 21)
     if session == me and request == sub(operation, 2, 9) then
       put(lockField, false)

@@ -187,8 +187,8 @@ class LocalLockStateTest implements Hold.Listener, StoreShard, EventMonitor.Stor
   public void reset(BatonException cause) {}
 
   @Override
-  public boolean hasWork() {
-    return false;
+  public SendMode modeForWork(SendMode offered) {
+    return null;
   }
 
   @Override

@@ -50,7 +50,10 @@ final class WebErrors {
 
   @ExceptionHandler({RedisUnavailableException.class, LeaseLostException.class})
   ResponseEntity<ProblemDetail> unavailable(RuntimeException failure) {
-    LOG.log(Level.WARNING, String.valueOf(failure.getMessage()));
+    // An outage is logged once, when it begins.
+    LOG.log(
+        failure instanceof LeaseLostException ? Level.WARNING : Level.DEBUG,
+        String.valueOf(failure.getMessage()));
     HttpStatus status = HttpStatus.SERVICE_UNAVAILABLE;
     return ResponseEntity.status(status)
         .header(HttpHeaders.RETRY_AFTER, "1") // Baton is back as soon as Redis is.
