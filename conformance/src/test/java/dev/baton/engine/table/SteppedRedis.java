@@ -89,14 +89,21 @@ final class SteppedRedis {
     boolean importing;
 
     boolean hasReplica;
+
+    /** If not, its replication id never changes. */
+    boolean looksLikeRedis = true;
+
     long clockAheadNanos;
 
     byte[] run(ScriptCall call, long nowNanos, BiConsumer<String, byte[]> publish) {
       List<byte[]> words = new ArrayList<>(call.words());
       words.set(0, (address + new String(words.get(0), UTF_8)).getBytes(UTF_8));
       words.add((importing ? ">0:" : "0:").getBytes(UTF_8));
-      String info = "role:master connected_slaves:%d run_id:%d master_replid:%d master_replid2:0";
-      words.add(info.formatted(hasReplica ? 1 : 0, runId, runId).getBytes(UTF_8));
+      String info =
+          "role:master connected_slaves:%d run_id:%d master_replid:%d master_replid2:0 "
+              + (looksLikeRedis ? "lru_clock:1 redis_build_id:1" : "");
+      words.add(
+          info.formatted(hasReplica ? 1 : 0, runId, looksLikeRedis ? runId : 1).getBytes(UTF_8));
       long micros = 1_800_000_000_000_000L + (nowNanos + clockAheadNanos) / 1000;
       words.add(Long.toString(micros).getBytes(UTF_8));
       List<?> reply =

@@ -43,14 +43,7 @@ import org.jspecify.annotations.Nullable;
  * I4. No I/O happens, and no source is called, inside the monitor.
  */
 public final class NodePipeline implements AutoCloseable {
-  private static final int MAX_WRITES = 16;
-  private static final int FEW_WRITES = 4;
-  private static final int SHORT_LINK_OFFERS = 30;
-  private static final int LONG_LINK_OFFERS = 10;
-  private static final long SHORT_LINK_NANOS = MICROSECONDS.toNanos(450);
-  private static final long SHORT_LINK_GAP_NANOS = MICROSECONDS.toNanos(1000);
   private static final long MAX_DEFERRAL_NANOS = MICROSECONDS.toNanos(800);
-  private static final long LONG_LINK_GAP_NANOS = MICROSECONDS.toNanos(300);
 
   /** A source of batches, and how it has fared. */
   public abstract static class Sender {
@@ -76,16 +69,11 @@ public final class NodePipeline implements AutoCloseable {
   private final class OpenConnection {
     final NodeConnection connection;
     final AskRedirect redirect = new AskRedirect(connector, scheduler, replyTimeout);
-    final Queue<Write> unread = new ArrayDeque<>(2 * MAX_WRITES); // It never has to grow.
+    final Queue<Write> unread =
+        new ArrayDeque<>(2 * WriteSpacing.MAX_WRITES); // It never has to grow.
     boolean writing;
     boolean reading;
-    long wroteNanos;
-
-    /** Whether any write has been quick. Under load all are slow, however near the node is. */
-    boolean isShort;
-
-    /** How many callers have left their operation for the next write. */
-    int offers;
+    final WriteSpacing spacing = new WriteSpacing();
 
     @Nullable Throwable broken;
 
@@ -97,19 +85,8 @@ public final class NodePipeline implements AutoCloseable {
       return !writing && !reading && unread.isEmpty();
     }
 
-    /**
-     * On a short link the processors are the limit, so batches should be few and large. On a long
-     * one the waiting is, so a call should not sit out another's round trip.
-     */
     boolean hasRoom(long now) {
-      int writes = unread.size() + (reading ? 1 : 0);
-      if (writing || writes >= MAX_WRITES) {
-        return false;
-      }
-      long sinceNanos = now - wroteNanos;
-      return isShort
-          ? writes == 0 || offers >= SHORT_LINK_OFFERS || sinceNanos >= SHORT_LINK_GAP_NANOS
-          : writes < FEW_WRITES || offers >= LONG_LINK_OFFERS || sinceNanos >= LONG_LINK_GAP_NANOS;
+      return !writing && spacing.allowsAfter(unread.size() + (reading ? 1 : 0), now);
     }
   }
 
@@ -177,7 +154,8 @@ public final class NodePipeline implements AutoCloseable {
       }
       long now = scheduler.now();
       open = this.open;
-      boolean defers = mode == SendMode.LATER && open != null && (open.isShort || !open.reading);
+      boolean defers =
+          mode == SendMode.LATER && open != null && (open.spacing.isShort || !open.reading);
       if (defers && ready.isEmpty()) {
         deferred = true;
         deferredUntilNanos = now + MAX_DEFERRAL_NANOS;
@@ -196,11 +174,11 @@ public final class NodePipeline implements AutoCloseable {
         watching = true;
       } else if (open != null && mode != SendMode.QUEUE && open.hasRoom(now)) {
         reads = mode == SendMode.WRITE_AND_READ && open.isIdle();
-        near = open.isShort;
+        near = open.spacing.isShort;
         senders = startWriting(open, now);
         open.reading |= reads;
       } else if (open != null && (open.reading || open.writing)) {
-        open.offers++;
+        open.spacing.offers++;
         return; // Whoever is at work looks at the queue when done.
       }
     }
@@ -286,8 +264,7 @@ public final class NodePipeline implements AutoCloseable {
   private List<Sender> startWriting(OpenConnection open, long now) {
     List<Sender> senders = takeReady();
     open.writing = true;
-    open.wroteNanos = now;
-    open.offers = 0;
+    open.spacing.wrote(now);
     return senders;
   }
 
@@ -354,7 +331,7 @@ public final class NodePipeline implements AutoCloseable {
     synchronized (this) {
       open.reading = false;
       if (write != null) {
-        open.isShort |= scheduler.now() - write.wroteNanos < SHORT_LINK_NANOS;
+        open.spacing.answeredIn(scheduler.now() - write.wroteNanos);
       }
       return hasUnattendedWork(open);
     }
@@ -468,7 +445,7 @@ public final class NodePipeline implements AutoCloseable {
       Sender first = ready.get(0); // Or it would wait for a slow reply.
       scheduler.internal(() -> offer(first, SendMode.WRITE));
     }
-    if (open != null && open.writing && now - open.wroteNanos > replyTimeout.toNanos()) {
+    if (open != null && open.writing && now - open.spacing.wroteNanos > replyTimeout.toNanos()) {
       scheduler.internal(() -> disconnect(open, new IOException("it stopped reading")));
     }
   }

@@ -1,7 +1,5 @@
 package dev.baton.engine.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.BatonException;
 import dev.baton.engine.connection.ScriptCall;
 import dev.baton.engine.pipeline.BatchSource;
@@ -12,7 +10,6 @@ import dev.baton.engine.table.Batch.Operation;
 import dev.baton.engine.table.Batch.Verb;
 import dev.baton.engine.table.Session.Phase;
 import dev.baton.engine.topology.Heartbeat;
-import dev.baton.lock.LossReason;
 import dev.baton.redis.Address;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -43,6 +40,7 @@ final class BatchExchange implements BatchSource {
   final WaiterReports reports = new WaiterReports();
   final LazyClosing lazyClosing = new LazyClosing();
   final HeartbeatSchedule schedule;
+  final NotificationHandler notifications;
   private final ScriptChoice choice;
   private final EventMonitor monitor;
   private final Session session;
@@ -64,6 +62,7 @@ final class BatchExchange implements BatchSource {
     this.commands = new TableCommands(monitor, session, backlog);
     this.choice = new ScriptChoice(session, monitor.now());
     this.schedule = new HeartbeatSchedule(session.timing, monitor.now());
+    this.notifications = new NotificationHandler(session, entries, schedule, lazyClosing);
   }
 
   boolean hasWork() {
@@ -206,8 +205,8 @@ final class BatchExchange implements BatchSource {
         ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
         Reply reply = Reply.read(in);
         checkNumber(reply.batch());
-        List<Notification> notifications = Notification.readAll(in);
-        ifOutstanding(this, now -> apply(this, reply, notifications, node, now));
+        List<Notification> news = Notification.readAll(in);
+        ifOutstanding(this, now -> apply(this, reply, news, node, now));
       }
     }
 
@@ -233,17 +232,16 @@ final class BatchExchange implements BatchSource {
         });
   }
 
-  private void apply(
-      Batch batch, Reply reply, List<Notification> notifications, Address node, long now) {
+  private void apply(Batch batch, Reply reply, List<Notification> news, Address node, long now) {
     boolean newRound = reply.round() != session.latest.round();
     session.update(reply, node, batch.sentNanos, now);
     if (batch.verb == Verb.RETURN) {
       returned(reply);
     }
     schedule.heardOverdue(reply.overdue(), now);
-    for (Notification each : notifications) {
+    for (Notification each : news) {
       if (each.request() >= 0) {
-        deliver(each, now);
+        notifications.deliver(each, now);
       } else if (each.kind() == Notification.ANSWER) {
         commands.answered(batch.commands.get((int) (-1 - each.request())), each.data(), now);
       }
@@ -301,7 +299,7 @@ final class BatchExchange implements BatchSource {
       entries.confirm(batch.operation(i), entry);
     }
     if (in.hasRemaining()) {
-      refuse(batch.entry(done++), (long) in.getDouble(), 0, in, now);
+      notifications.refuse(batch.entry(done++), (long) in.getDouble(), 0, in, now);
     }
     if (done < batch.size()) {
       leftUndone(batch, done, false, now);
@@ -342,59 +340,6 @@ final class BatchExchange implements BatchSource {
   private void askIfServed() {
     if (session.isServed()) {
       entries.startAsking();
-    }
-  }
-
-  /** Passes on news from a reply or a published message. */
-  void deliver(Notification news, long now) {
-    switch (news.kind()) {
-      case Notification.FETCH -> {
-        schedule.prompt();
-        entries.tryAgain();
-      }
-      case Notification.STILL_HELD -> {
-        entries.asked(news.request());
-        lazyClosing.askedBy(news.stamp());
-      }
-      case Notification.SEND_DROPS -> lazyClosing.askedAt(news.stamp());
-      case Notification.GRANTED ->
-          session.highestStamp = Math.max(session.highestStamp, news.stamp());
-      default -> {}
-    }
-    entries.heardOf(news.request());
-    QueueEntry entry = entries.wanted(news.request());
-    if (entry == null) {
-      return;
-    }
-    switch (news.kind()) {
-      case Notification.GRANTED -> entries.granted(entry, news.stamp(), session.fetchedNanos, now);
-      case Notification.BUSY, Notification.MAYBE_BUSY -> busy(entry, news, now);
-      case Notification.MISMATCH -> {
-        String cause =
-            "it is in use with " + news.stamp() + " permits; ask for that many, or resize it";
-        entries.refused(entry, new Refusal.Failed(new BatonException(cause)));
-      }
-      case Notification.ASK_AGAIN -> entries.askAgain(entry);
-      case Notification.FORGOTTEN -> entry.listener.lost(LossReason.FORGOTTEN);
-      case Notification.REVOKED ->
-          entry.listener.revoked(Tokens.firstOf(entry.stamp) + news.stamp());
-      default -> {}
-    }
-  }
-
-  private void busy(QueueEntry entry, Notification news, long now) {
-    if (session.mayProveMore(now) && entries.putOff(entry)) {
-      schedule.renewalDue = true;
-    } else if (news.kind() == Notification.BUSY || !entries.awaitHolder(entry, news.stamp(), now)) {
-      refuse(entry, news.stamp(), news.data().getInt(), news.data(), now);
-    }
-  }
-
-  private void refuse(
-      QueueEntry entry, long holdersStamp, int waiting, ByteBuffer label, long now) {
-    long heldNanos = 1000 * Math.max(0, session.clock.micros(now) - holdersStamp);
-    if (entry.isWanted()) {
-      entries.refused(entry, new Refusal.Busy(UTF_8.decode(label).toString(), heldNanos, waiting));
     }
   }
 

@@ -156,7 +156,7 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
       monitor.run(
           now -> {
             if (id == session.id) {
-              notifications.forEach(each -> exchange.deliver(each, now));
+              notifications.forEach(each -> exchange.notifications.deliver(each, now));
             }
           });
     }
