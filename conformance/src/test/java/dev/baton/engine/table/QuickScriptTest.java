@@ -40,6 +40,7 @@ class QuickScriptTest extends SteppedScenario {
   @ValueSource(booleans = {true, false})
   void itGrantsNothingAfterARestartFromASnapshot(boolean looksLikeRedis) {
     redis.looksLikeRedis = looksLikeRedis;
+    join("has the whole script look at the server", LEASE);
     settle();
     redis.takeSnapshot();
     Hold held = ask(holder, 0);
