@@ -17,14 +17,14 @@ import org.junit.jupiter.api.Test;
 /** What Baton sends to Redis, counted and not timed. */
 class TrafficTest extends SingleServerScenario {
   @Test
-  void loneCallerPaysOneRoundTripToTakeAndOneToRelease() {
+  void loneCallerMakesOneCallToTakeAndAtMostOneToRelease() {
     FaultProxy network = newNetwork();
     DistributedLock lock = connect(network).lock(NAME);
     long before = network.scriptCalls();
     for (int i = 0; i < 50; i++) {
       assertFree(lock);
     }
-    assertThat(network.scriptCalls() - before).isBetween(100L, 110L);
+    assertThat(network.scriptCalls() - before).isBetween(50L, 110L);
   }
 
   @Test
@@ -65,6 +65,7 @@ class TrafficTest extends SingleServerScenario {
   void renewalCostsNoMoreForThousandsOfLocks() throws Exception {
     FaultProxy network = newNetwork();
     Baton baton = connect(network, LEASE);
+    awaitLazySessions(1);
     List<CompletableFuture<Lease>> requests = new ArrayList<>();
     for (int i = 0; i < 2000; i++) {
       requests.add(baton.lock("name-" + i).acquireAsync(LONG));
@@ -78,8 +79,9 @@ class TrafficTest extends SingleServerScenario {
     long bytes = statistic("total_net_input_bytes");
     throughout(LEASE.multipliedBy(2), last::ensureHeld);
     assertThat(network.scriptCalls() - calls)
-        .as("heartbeats in two leases, each with a look at the endpoint")
-        .isBetween(8L, 16L);
+        .as(
+            "six heartbeats, each with a look at the endpoint, and half of them sent to both scripts")
+        .isBetween(8L, 19L);
     assertThat(statistic("total_commands_processed") - commands).isLessThan(400);
     // One operation for each lock would be over 100 kB in every heartbeat.
     assertThat(statistic("total_net_input_bytes") - bytes).isLessThan(8000);

@@ -141,6 +141,7 @@ class UnknownOutcomeTest extends SingleServerScenario {
     FaultProxy network = newNetwork();
     DistributedLock lock = connect(network).lock(NAME);
     Lease first = lock.acquire(LONG);
+    assertBusy(connect().lock(NAME)); // So its close waits, and the release is on its way by then.
     network.holdRequests();
     first.close();
     network.heal();
