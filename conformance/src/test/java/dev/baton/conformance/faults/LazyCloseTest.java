@@ -50,6 +50,21 @@ class LazyCloseTest extends SingleServerScenario {
   }
 
   @Test
+  void aLockAllThatTakesSeveralBatchesToReleaseRefusesNoTryEither() throws Exception {
+    FaultProxy network = newNetwork();
+    Baton holder = connectLazily(network);
+    Baton rival = connect();
+    Lease held =
+        holder.lockAll(IntStream.range(100, 1000).mapToObj(n -> "n" + n).toList()).acquire(LONG);
+    network.delay(Duration.ofMillis(100));
+
+    held.close();
+
+    assertThat(entries()).as("its close has waited").isEmpty();
+    assertFree(rival.lock("n999"));
+  }
+
+  @Test
   void listingsShowNoLockThatHasBeenClosed() throws Exception {
     FaultProxy network = newNetwork();
     Baton holder = connectLazily(network);

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** A lease for each of the sorted locks. It is lost as soon as one of them is. */
 final class MultiLease extends ManagedLease {
@@ -74,7 +75,13 @@ final class MultiLease extends ManagedLease {
   @Override
   CompletableFuture<Void> release(SendMode mode) {
     List<CompletableFuture<Void>> each =
-        leases.stream().map(lease -> lease.release(SendMode.WRITE)).toList();
+        IntStream.range(0, leases.size()) // They leave together, with the last.
+            .mapToObj(
+                at ->
+                    leases
+                        .get(at)
+                        .release(at < leases.size() - 1 ? SendMode.LATER : SendMode.WRITE))
+            .toList();
     CompletableFuture<Void> all =
         CompletableFuture.allOf(each.toArray(CompletableFuture<?>[]::new));
     if (each.stream().anyMatch(CompletableFuture::isCompletedExceptionally)) {

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class BatchExchange implements BatchSource {
   private static final byte[] NO_READINGS = {};
 
+  /** With more, the pipeline may have no room for the drop until a reply has come. */
+  private static final int MAX_OUTSTANDING_FOR_LAZY_DROP = 12;
+
   /** What it needs besides batches. Both are called outside the monitor. */
   interface Transport {
     /** There is a heartbeat to be confirmed. {@code isFirst} is whether it is a session's first. */
@@ -77,6 +80,12 @@ final class BatchExchange implements BatchSource {
             || entries.hasUnsent()
             || commands.hasUnsent()
             || isReturnDue());
+  }
+
+  boolean mayDropLazily(QueueEntry entry) {
+    return lazyClosing.isAllowed()
+        && entries.mayDropLazily(entry)
+        && outstanding.size() < MAX_OUTSTANDING_FOR_LAZY_DROP;
   }
 
   /** Not while a quick batch is out, which may leave drops undone. */

@@ -35,8 +35,8 @@ final class QueueEntries {
           Long.signum(
               one.endNanos == other.endNanos ? one.id - other.id : one.endNanos - other.endNanos);
 
-  /** More would take several batches, so their closes wait. */
-  private static final int MAX_LAZY_DROPS = 1024;
+  /** Behind more, a drop might miss the next batch, so its close waits. */
+  private static final int MAX_UNSENT = 100;
 
   /** Leaves room for a last round trip of 500 ms within a call's grace. */
   private static final long MAX_AWAIT_HOLDER_NANOS = Timing.GRACE_NANOS * 3 / 5;
@@ -100,7 +100,7 @@ final class QueueEntries {
         && entry.spec.kind() == LockSpec.Kind.EXCLUSIVE
         && !entry.unclaimed
         && !entry.wasAsked
-        && leaving < MAX_LAZY_DROPS;
+        && outbox.size() < MAX_UNSENT;
   }
 
   boolean retake(QueueEntry entry) {

@@ -75,7 +75,7 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
   @Override
   public final void release(Request request, Runnable done, long now) {
     QueueEntry entry = (QueueEntry) request;
-    if (exchange.lazyClosing.isAllowed() && exchange.entries.mayDropLazily(entry)) {
+    if (exchange.mayDropLazily(entry)) {
       exchange.entries.drop(entry, null);
       entry.mayRetake = true;
       afterRelease = pace.released(now) ? SendMode.LATER : SendMode.WRITE;
@@ -121,7 +121,10 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
 
   @Override
   public final @Nullable SendMode modeForWork(SendMode offered) {
-    SendMode mode = afterRelease == null || offered == SendMode.QUEUE ? offered : afterRelease;
+    SendMode mode =
+        afterRelease == null || offered == SendMode.QUEUE || offered == SendMode.LATER
+            ? offered
+            : afterRelease;
     afterRelease = null;
     return exchange.hasWork() ? mode : null;
   }
