@@ -53,6 +53,7 @@ final class BatchExchange implements BatchSource {
   private final List<Batch> outstanding = new ArrayList<>();
 
   private @Nullable Heartbeat unconfirmed;
+  private long restedNanos;
 
   /** A shard whose validity this one's never outlasts. */
   volatile @Nullable EventMonitor validityLimit;
@@ -64,6 +65,7 @@ final class BatchExchange implements BatchSource {
     this.entries = new QueueEntries(session.timing);
     this.commands = new TableCommands(monitor, session, backlog);
     this.choice = new ScriptChoice(session, monitor.now());
+    this.restedNanos = monitor.now();
     this.schedule = new HeartbeatSchedule(session.timing, monitor.now());
     this.notifications = new NotificationHandler(session, entries, schedule, lazyClosing);
   }
@@ -236,6 +238,8 @@ final class BatchExchange implements BatchSource {
         now -> {
           if (outstanding.remove(batch)) {
             session.joining = false;
+            restedNanos =
+                now + Math.min(4 * (now - batch.sentNanos), session.timing.heartbeatNanos());
             outcome.accept(now);
           }
         });
@@ -418,6 +422,16 @@ final class BatchExchange implements BatchSource {
       session.joining = false;
       resend(outstanding.remove(0));
     }
+  }
+
+  /**
+   * Whether a poll would only add to a queue. Clients that had lost their leases to an overload
+   * would otherwise keep it up with their polls, and never get a heartbeat confirmed in time.
+   */
+  boolean isCongested(long now) {
+    boolean needsRest = !session.isServed() || session.latest.overdue();
+    return (!outstanding.isEmpty() && (needsRest || !reports.outdated))
+        || (needsRest && now - restedNanos < 0);
   }
 
   /** When the oldest batch was sent that has no outcome yet, or else now. */

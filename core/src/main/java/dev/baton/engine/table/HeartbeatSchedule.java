@@ -18,6 +18,9 @@ final class HeartbeatSchedule {
   /** Whether it does if it only has to look for news. */
   boolean pollDue;
 
+  /** Whether polls are left out for now. */
+  boolean congested;
+
   /** Whether it also tests the subscription. */
   boolean echoDue;
 
@@ -53,7 +56,9 @@ final class HeartbeatSchedule {
         (expectsNews || !listening || renewalDue || overdue)
             && now - lastPollNanos + Timing.TICK_NANOS >= timing.pollNanos();
     wasListening = listening;
-    if (heartbeat || poll || mayHaveRestarted || sweeping || (isEager && !listening)) {
+    if (heartbeat
+        || mayHaveRestarted
+        || (!congested && (poll || sweeping || (isEager && !listening)))) {
       pollDue = true;
       heartbeatDue |= heartbeat || renewalDue || overdue || mayHaveRestarted || sweeping;
       lastPollNanos = now;

@@ -203,6 +203,7 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
           exchange.schedule.renewalDue |= !session.confirmed;
           // While many have yet to return, quick polls would only hold them up.
           boolean isEager = expectsNews && Pause.awaitedIn(session.latest) <= 8;
+          exchange.schedule.congested = exchange.isCongested(now);
           exchange.schedule.tick(
               now, expectsNews, isEager, session.latest.sweeping(), listening, echoes);
           if (session.confirmed && !session.isServed()) {
@@ -212,8 +213,10 @@ abstract class TableClient implements StoreShard, EventMonitor.Store, BatchExcha
         });
   }
 
+  /** Outside a recovery it awaits admission, and asks at every tick. */
   private void awaitService(long now) {
-    exchange.schedule.heartbeatDue |= session.recoveryLeftNanos() == 0; // It awaits admission.
+    exchange.schedule.heartbeatDue |=
+        session.recoveryLeftNanos() == 0 && !exchange.isCongested(now);
     if (now - session.joinedNanos > Math.min(TRY_WAIT_NANOS, timing().marginNanos())) {
       exchange.entries.refuseHeldBackTries(() -> new Refusal.Failed(paused()));
     }
