@@ -1,6 +1,7 @@
 package dev.baton.engine;
 
 import dev.baton.internal.Messages;
+
 import java.util.List;
 
 /**
@@ -19,21 +20,22 @@ final class ClassPreloader {
           engine.limit.PrepaidPermits engine.lock.AcquireMode engine.lock.DeadlockDetector
           engine.lock.LeaseOwner$Role engine.lock.LockExceptions$1 engine.lock.MultiWait
           engine.lock.QueueWait engine.lock.SteppedWait engine.pipeline.NodePipeline
-          engine.pipeline.Route engine.runtime.SendMode engine.runtime.SpinWait
-          engine.runtime.Startup engine.runtime.Startup$Mode engine.runtime.TaskRunner
-          engine.runtime.ThreadPool engine.runtime.Ticker engine.runtime.Timing
-          engine.state.Hold$State engine.state.LocalLockState engine.state.LocalLockState$1
-          engine.store.Deadline engine.store.LockSpec$Kind engine.table.Admission$Return
-          engine.table.Batch engine.table.Batch$Operation engine.table.Batch$Verb
-          engine.table.BatchExchange engine.table.CallPace engine.table.LockTable
-          engine.table.Notification engine.table.Pause engine.table.QueueEntries
-          engine.table.QueueEntries$1 engine.table.QueueEntry$State engine.table.Reply
-          engine.table.Roster$Change engine.table.ScriptChoice engine.table.Session$Phase
-          engine.table.TableClient engine.topology.Slots engine.topology.Vote id.CounterOptions
-          id.SequenceIds id.SnowflakeLayout internal.Durations internal.Inputs
-          limit.LimitOptions$Fallback limit.Rate limit.Rate$Algorithm lock.Bridge$Format
-          lock.LockOptions lock.LossReason observe.Finding$Level observe.LockKind
-          observe.Status$State observe.WaitOutcome redis.Address redis.RedisUri"""
+          engine.pipeline.Route engine.pipeline.WriteSpacing engine.runtime.SendMode
+          engine.runtime.SpinWait engine.runtime.Startup engine.runtime.Startup$Mode
+          engine.runtime.TaskRunner engine.runtime.ThreadPool engine.runtime.Ticker
+          engine.runtime.Timing engine.state.Hold$State engine.state.LocalLockState
+          engine.state.LocalLockState$1 engine.store.Deadline engine.store.LockSpec$Kind
+          engine.table.Admission$Return engine.table.Batch engine.table.Batch$Operation
+          engine.table.Batch$Verb engine.table.BatchExchange engine.table.CallPace
+          engine.table.LockTable engine.table.Notification engine.table.Pause
+          engine.table.QueueEntries engine.table.QueueEntries$1 engine.table.QueueEntry$State
+          engine.table.Reply engine.table.Roster$Change engine.table.ScriptChoice
+          engine.table.Session$Phase engine.table.TableClient engine.topology.Slots
+          engine.topology.Vote id.CounterOptions id.SequenceIds id.SnowflakeLayout
+          internal.Durations internal.Inputs limit.LimitOptions$Fallback limit.Rate
+          limit.Rate$Algorithm lock.Bridge$Format lock.LockOptions lock.LossReason
+          observe.Finding$Level observe.LockKind observe.Status$State observe.WaitOutcome
+          redis.Address redis.RedisUri"""
               .split("\\s+", -1));
 
   private ClassPreloader() {}
