@@ -1,7 +1,6 @@
 package dev.baton.engine;
 
 import dev.baton.internal.Messages;
-
 import java.util.List;
 
 /**
