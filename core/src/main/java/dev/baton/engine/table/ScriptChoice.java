@@ -3,7 +3,7 @@ package dev.baton.engine.table;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /**
- * Chooses the script for a batch. The quick one costs Redis a third of the whole one, but what it
+ * Chooses the script for a batch. The quick one costs Redis less than the whole one, but what it
  * leaves undone takes a second round trip.
  */
 final class ScriptChoice {
